@@ -1,0 +1,21 @@
+"""The one way in which kernels are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def kernel(function: F) -> F:
+    """Compile with numba: cached on disk, and free of the GIL so that batches run in threads.
+
+    Reference counting is off, as it costs more than most kernels' own work. So a kernel can't
+    allocate: its caller passes the arrays to fill. The cache misses edits to a kernel in another
+    file, so kernels that call each other share a file.
+    """
+    compile_function = cast(Any, numba.njit)(
+        cache=True, nogil=True, error_model="numpy", _nrt=False
+    )
+    return cast(F, compile_function(function))

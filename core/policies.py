@@ -1,0 +1,112 @@
+"""Policies, and the two ways of combining them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from il_nlg.core.arrays import Array, Ragged, combine, uniform
+from il_nlg.core.errors import PluginError
+from il_nlg.core.selection import pick_best
+from il_nlg.core.states import States
+
+if TYPE_CHECKING:
+    from il_nlg.core.system import System
+
+
+class Policy(ABC):
+    """Chooses actions for states."""
+
+    repeatable: bool = False
+    """Whether it is deterministic and blind to the reference, so its choices can be remembered."""
+    origin: str = "a policy"
+    """The component to blame in messages."""
+
+    @abstractmethod
+    def choose(self, system: "System", states: States) -> Array: ...
+
+    def delegate(self, states: States) -> Iterator[tuple["Policy", States]]:
+        """Which policy takes which of these states all the way to the end."""
+        yield self, states
+
+
+class Scorer(Policy):
+    """A policy that takes the legal action of highest score. Learners return these."""
+
+    repeatable = True
+
+    @abstractmethod
+    def scores(self, system: "System", states: States, actions: Ragged) -> Array:
+        """A score for each of `actions.values`."""
+
+    def checked_scores(self, system: "System", states: States, actions: Ragged) -> Array:
+        scores = np.asarray(self.scores(system, states, actions), np.float32)
+        if scores.shape != actions.values.shape:
+            raise PluginError(
+                f"{self.origin} returned scores of shape {scores.shape} "
+                f"for {len(actions.values)} actions"
+            )
+        return scores
+
+    def choose(self, system: "System", states: States) -> Array:
+        actions = legal_actions(system, states)
+        best = np.empty(len(states), np.int32)
+        if not pick_best(actions, self.checked_scores(system, states, actions), best):
+            raise PluginError(f"{self.origin} returned NaN as a score")
+        return best
+
+
+def legal_actions(system: "System", states: States) -> Ragged:
+    """The system's answer, in the types that kernels are compiled for."""
+    offsets, values = system.actions(states)
+    actions = Ragged(np.asarray(offsets, np.int64), np.asarray(values, np.int32))
+    if len(offsets) != len(states) + 1 or offsets[-1] != len(values) or not actions.sizes.all():
+        raise PluginError(
+            f"system {type(system).__name__} must list one or more legal actions "
+            "for every unfinished state"
+        )
+    return actions
+
+
+class Average(Scorer):
+    """Scores actions by the mean of its members' scores."""
+
+    def __init__(self, members: Sequence[Scorer]) -> None:
+        self.members = tuple(members)
+
+    def scores(self, system: "System", states: States, actions: Ragged) -> Array:
+        return np.mean([m.checked_scores(system, states, actions) for m in self.members], axis=0)
+
+
+class Mixture(Policy):
+    """Draws one of its members, at each step or once for a whole roll-in or roll-out."""
+
+    def __init__(
+        self, members: Sequence[Policy], weights: Sequence[float], *, per_step: bool = True
+    ) -> None:
+        if len(members) != len(weights) or not (min(weights) >= 0 and 0 < sum(weights) < np.inf):
+            raise ValueError("a mixture needs a weight of 0 or more for each member, not all 0")
+        self.members = tuple(m for m, weight in zip(members, weights, strict=True) if weight)
+        self.weights = tuple(weight / sum(weights) for weight in weights if weight)
+        self.per_step = per_step
+
+    def _draw(self, states: States) -> Iterator[tuple[Policy, Array]]:
+        keys = combine(states.draws, states.steps) if self.per_step else states.draws
+        drawn = np.searchsorted(np.cumsum(self.weights[:-1]), uniform(keys), side="right")
+        for index, member in enumerate(self.members):
+            if len(selection := np.flatnonzero(drawn == index)):
+                yield member, selection
+
+    def choose(self, system: "System", states: States) -> Array:
+        actions = np.empty(len(states), np.int32)
+        for member, selection in self._draw(states):
+            actions[selection] = member.choose(system, states[selection])
+        return actions
+
+    def delegate(self, states: States) -> Iterator[tuple[Policy, States]]:
+        if self.per_step and len(self.members) > 1:
+            yield self, states
+        else:
+            for member, selection in self._draw(states):
+                yield from member.delegate(states[selection])

@@ -1,0 +1,100 @@
+"""The one engine: it steps all pending states of a batch together."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from il_nlg.core.arrays import Array, combine
+from il_nlg.core.completions import END, Completions
+from il_nlg.core.errors import PluginError
+from il_nlg.core.policies import Policy
+from il_nlg.core.states import Batch, Ledger, States
+from il_nlg.core.system import System
+
+MAX_STEPS = 100_000
+"""A system that has not finished by then is taken to be looping."""
+MAX_REMEMBERED = 1 << 20
+"""States remembered for a batch and policy before the memory starts afresh."""
+
+
+def begin(system: System, batch: Batch, seed: int = 0) -> States:
+    """The start state of each instance, with draws keyed by `seed` and the instance."""
+    count = len(batch.instances)
+    data = system.start(batch)
+    if len(data) != count:
+        raise PluginError(f"system {type(system).__name__} started {len(data)} of {count} states")
+    draws = combine(np.array([instance.key for instance in batch.instances], np.int64), seed)
+    ledger = Ledger(np.arange(count), np.zeros(count, np.int64), draws)
+    return States(batch, data, np.arange(count), ledger)
+
+
+def advance(system: System, states: States, actions: Array) -> None:
+    """Take one action in each state, in place."""
+    system.advance(states, actions)
+    states.ledger.step[states.rows] += 1
+
+
+def walk(system: System, states: States, policy: Policy) -> Iterator[tuple[States, Array]]:
+    """Finish the states in place. Yields the unfinished ones and their actions before each step."""
+    for _ in range(MAX_STEPS):
+        states = states[~system.finished(states)]
+        if not len(states):
+            return
+        actions = policy.choose(system, states)
+        yield states, actions
+        advance(system, states, actions)
+    raise _looping(system)
+
+
+def finish(
+    system: System,
+    states: States,
+    policy: Policy,
+    memories: dict[Policy, Completions] | None = None,
+) -> None:
+    """Finish the states in place. With `memories`, no repeatable choice is made twice."""
+    for member, share in policy.delegate(states):
+        if memories is not None and member.repeatable and system.keys(share[:0]) is not None:
+            if member not in memories or memories[member].size > MAX_REMEMBERED:
+                memories[member] = Completions()
+            _finish_from_memory(system, share, member, memories[member])
+        else:
+            for _ in walk(system, share, member):
+                pass
+
+
+def _finish_from_memory(
+    system: System, states: States, policy: Policy, memory: Completions
+) -> None:
+    """Follow each state only until it meets a known one; then replay the known actions."""
+
+    def visit(visitors: States) -> tuple[Array, Array]:
+        going = np.flatnonzero(~system.finished(visitors))
+        nodes = np.full(len(visitors), END, np.int32)
+        nodes[going], new = memory.visit(np.asarray(system.keys(visitors[going]), np.int64))
+        return nodes, going[new]
+
+    last_nodes, explorers = visit(states)
+    nodes = last_nodes[explorers]
+    for _ in range(MAX_STEPS):
+        if not len(explorers):
+            break
+        exploring = states[explorers]
+        actions = policy.choose(system, exploring)
+        advance(system, exploring, actions)
+        successors, new = visit(exploring)
+        memory.link(nodes, actions, successors)
+        last_nodes[explorers] = successors
+        explorers, nodes = explorers[new], successors[new]
+    paths = None if len(explorers) else memory.paths(last_nodes)
+    if paths is None:
+        raise _looping(system)
+    system.replay(states, paths)
+    states.ledger.step[states.rows] += paths.sizes
+
+
+def _looping(system: System) -> PluginError:
+    return PluginError(
+        f"system {type(system).__name__} never finishes: its states repeat a key, "
+        f"or take over {MAX_STEPS:,} steps"
+    )

@@ -1,0 +1,1 @@
+"""The built-in plugins. Each family registers itself as a third party would."""

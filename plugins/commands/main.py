@@ -1,0 +1,85 @@
+"""The `il-nlg` program: gathers the registered commands, and turns errors into one line."""
+
+import logging
+import os
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from il_nlg.core import InputError, PluginError, __version__, get_registry, warn
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"il-nlg {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Interchangeable imitation learners that generate text from meaning representations."""
+
+
+def _application(wanted: str) -> typer.Typer:
+    app = typer.Typer(
+        callback=_options,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    commands = get_registry().components("command")
+    for component in [found for found in commands if found.name == wanted] or commands:
+        try:
+            command = component.load()
+        except PluginError as error:
+            if component.name == wanted:
+                raise
+            warn(str(error))
+            continue
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=component.name)
+        else:
+            app.command(component.name)(command)
+    return app
+
+
+class _Warnings(logging.Handler):
+    """Prints each warning once, to whatever standard error is by then: progress bars swap it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            print(f"warning: {message}", file=sys.stderr)
+
+
+def _fail(message: object, status: int) -> NoReturn:
+    print("error:", *str(message).splitlines(), file=sys.stderr)
+    sys.exit(status)
+
+
+def main() -> None:
+    logger = logging.getLogger("il_nlg")
+    logger.addHandler(_Warnings())
+    logger.propagate = False
+    # Our own threads and processes use the cores; BLAS pools would only compete with them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        _application(sys.argv[1] if len(sys.argv) > 1 else "")(prog_name="il-nlg")
+    except InputError as error:
+        _fail(error, 2)
+    except PluginError as error:
+        _fail(error, 1)
+    except OSError as error:
+        misnamed = isinstance(error, FileNotFoundError | IsADirectoryError | NotADirectoryError)
+        _fail(
+            f"{error.filename}: {error.strerror}" if error.filename else error, 2 if misnamed else 1
+        )

@@ -1,0 +1,12 @@
+"""Experts, and the aligners that generation's expert depends on."""
+
+from il_nlg.core import Registry, hookimpl
+
+
+@hookimpl
+def register_components(registry: Registry) -> None:
+    registry.add("expert", "reference", f"{__name__}.reference:Reference")
+    registry.add("expert", "tags", f"{__name__}.tags:Tags")
+    registry.add("aligner", "naive", f"{__name__}.naive:Naive")
+    registry.add("aligner", "random", f"{__name__}.random:Random")
+    registry.add("aligner", "gold", f"{__name__}.gold:Gold")

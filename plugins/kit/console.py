@@ -1,0 +1,48 @@
+"""What commands share: their usual options, and progress bars on standard error."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from il_nlg.core import Layer
+
+DataArgument = Annotated[str, typer.Argument(help="A corpus name, a file, or a folder of splits.")]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Override a setting. May be repeated."),
+]
+PluginOption = Annotated[
+    list[Path] | None, typer.Option("--plugin", help="Load this Python file as a plugin.")
+]
+
+
+def overrides(assignments: list[str] | None, plugins: list[Path] | None = None) -> "Layer":
+    """The settings given with `--set`. Loads the files given with `--plugin`."""
+    from il_nlg.core import Layer, get_registry
+
+    get_registry().load_files(plugins or ())
+    return Layer.from_assignments(assignments or ())
+
+
+@contextlib.contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    """A function to report progress to. The bar shows on a terminal only, and leaves no trace."""
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress, TimeElapsedColumn
+
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns()[:3], TimeElapsedColumn())
+    hidden = not console.is_terminal
+    with Progress(
+        *columns, console=console, transient=True, disable=hidden, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task("starting", total=None)
+        # The half step keeps the clock running between stages.
+        yield lambda label, done, total: bar.update(
+            task, description=escape(label), completed=done, total=total + 0.5
+        )

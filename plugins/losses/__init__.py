@@ -1,0 +1,11 @@
+"""Losses of finished outputs."""
+
+from il_nlg.core import Registry, hookimpl
+
+
+@hookimpl
+def register_components(registry: Registry) -> None:
+    registry.add("loss", "bleu", f"{__name__}.overlap:Bleu")
+    registry.add("loss", "rouge", f"{__name__}.overlap:Rouge")
+    registry.add("loss", "harmonic", f"{__name__}.overlap:Harmonic")
+    registry.add("loss", "hamming", f"{__name__}.hamming:Hamming")

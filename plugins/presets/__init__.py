@@ -1,0 +1,9 @@
+"""Recipes: a choice of components, with options for them."""
+
+from il_nlg.core import Registry, hookimpl
+
+
+@hookimpl
+def register_components(registry: Registry) -> None:
+    registry.add("preset", "paper", f"{__name__}.recipes:PAPER")
+    registry.add("preset", "best", f"{__name__}.recipes:BEST")

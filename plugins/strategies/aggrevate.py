@@ -1,0 +1,31 @@
+"""AggreVaTe (Ross and Bagnell 2014)."""
+
+from typing import Any, Literal
+
+import attrs
+
+from il_nlg.core import Epochs, Examples, Policy, States, Strategy, Training, option
+from il_nlg.plugins.strategies.dagger import DECAY_HELP, expert_mix
+
+
+@attrs.frozen
+class Aggrevate(Strategy):
+    """Learn the expert's cost-to-go in every state visited so far; keep the best on validation."""
+
+    decay: float = option(0.3, DECAY_HELP, minimum=0, maximum=1)
+    roll_in: Literal["mix", "learned"] = option(
+        "mix", "Roll in with the per-step mix, or with the learned policy alone as LOLS does"
+    )
+
+    def train(self, training: Training) -> Epochs:
+        def visit(start: States, driver: Policy) -> Examples:
+            return training.roll_out(training.roll_in(start, driver), training.expert)
+
+        policies = [training.initial]
+        data: list[Any] = []
+        for _ in training.epochs:
+            mix = expert_mix(training, policies[-1], self.decay)
+            data = data + training.collect(visit, mix if self.roll_in == "mix" else policies[-1])
+            policies.append(training.fit(data))
+            yield policies[-1]
+        return training.best(policies[1:] or policies)

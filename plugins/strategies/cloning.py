@@ -1,0 +1,16 @@
+"""Behavioural cloning, which is also how every other strategy gets its initial policy."""
+
+import attrs
+
+from il_nlg.core import Epochs, Strategy, Training
+
+
+@attrs.frozen
+class Cloning(Strategy):
+    """Learn the expert's actions on the expert's own paths, and run no epochs."""
+
+    uses_loss = False
+
+    def train(self, training: Training) -> Epochs:
+        yield from ()
+        return training.initial

@@ -1,0 +1,11 @@
+from .mr import DONT_CARE as DONT_CARE
+from .mr import MR as MR
+from .mr import NO as NO
+from .mr import UNKNOWN as UNKNOWN
+from .mr import YES as YES
+from .mr import Item as Item
+from .protocol import Protocol as Protocol
+from .protocol import Span as Span
+from .subsets import mr_shapes as mr_shapes
+from .syntax import format_mr as format_mr
+from .syntax import parse_mr as parse_mr
