@@ -1,0 +1,32 @@
+"""Cost-sensitive AROW (Crammer, Kulesza and Dredze 2013), with diagonal variances."""
+
+from collections.abc import Sequence
+
+import attrs
+
+from il_nlg.core import Scorer, System, option
+from il_nlg.plugins.learners.kernels import arow_updates
+from il_nlg.plugins.learners.linear import Encoded, Fitting, LinearLearner
+from il_nlg.plugins.learners.policy import LinearPolicy
+
+
+@attrs.frozen
+class Arow(LinearLearner):
+    """Adaptive regularisation of weights: wants a margin of sqrt(cost) over each rival action."""
+
+    r: float = option(100.0, "Regularisation: the larger, the smaller each update", minimum=0.001)
+    passes: int = option(10, "Passes over the examples in each fit", minimum=1, maximum=1000)
+    average: bool = option(True, "Average the weights over updates, which the paper does not")
+
+    def fit(
+        self,
+        system: System,
+        data: Sequence[Encoded],
+        start: LinearPolicy | None,
+        seed: int,
+        jobs: int,
+    ) -> Scorer:
+        fitting = Fitting(system, data, start)
+        order = fitting.shuffled(self.passes, seed)
+        fitting.run(arow_updates, order, fitting.scratch(), fitting.vector(), self.r)
+        return fitting.policy(averaged=self.average, variances=True)

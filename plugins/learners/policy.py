@@ -1,0 +1,137 @@
+"""A linear policy with sparse weights: each feature has weights for a few actions only."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from il_nlg.core import Array, Features, Ragged, Saved, Scorer, States, System, kernel
+
+SLOT = np.dtype([("key", np.int64), ("start", np.int32), ("stop", np.int32)])
+"""A feature's place in the hash table, and where its weights are. Free while `stop` is 0."""
+WEIGHT = np.dtype([("action", np.int32), ("value", np.float32)])
+
+
+@kernel
+def _slot_of(table: Array, key: int) -> int:
+    mask = len(table) - 1
+    slot = (key * 0x2545F4914F6CDD1D >> 32) & mask
+    while table[slot]["stop"] and table[slot]["key"] != key:
+        slot = (slot + 1) & mask
+    return slot
+
+
+@kernel
+def _fill_table(table: Array, keys: Array, offsets: Array) -> None:
+    for row in range(len(keys)):
+        slot = table[_slot_of(table, keys[row])]
+        slot["key"], slot["start"], slot["stop"] = keys[row], offsets[row], offsets[row + 1]
+
+
+@kernel
+def _number_keys(table: Array, keys: Array, numbers: Array, distinct: Array) -> int:
+    count = 0
+    for position in range(len(keys)):
+        slot = table[_slot_of(table, keys[position])]
+        if not slot["stop"]:
+            slot["key"], slot["start"], slot["stop"] = keys[position], count, count + 1
+            distinct[count] = keys[position]
+            count += 1
+        numbers[position] = slot["start"]
+    return count
+
+
+@kernel
+def _score(
+    table: Array, weights: Array, features: Features, actions: Ragged, sums: Array, scores: Array
+) -> None:
+    state, joint = features.state, features.joint
+    for row in range(len(actions.offsets) - 1):
+        first, last = np.uint64(actions.offsets[row]), np.uint64(actions.offsets[row + 1])
+        # Indices are unsigned in the inner loops, which spares numba's check for negative ones.
+        for position in range(first, last):
+            sums[np.uint32(actions.values[position])] = 0
+        for feature in range(state.offsets[row], state.offsets[row + 1]):
+            slot = table[_slot_of(table, state.values[feature])]
+            for entry in range(np.uint64(slot["start"]), np.uint64(slot["stop"])):
+                sums[np.uint32(weights[entry]["action"])] += weights[entry]["value"]
+        for feature in range(joint.offsets[row], joint.offsets[row + 1]):
+            slot = table[_slot_of(table, joint.values[feature])]
+            if slot["stop"]:
+                weight = weights[slot["start"]]["value"]
+                sums[features.joint_actions[feature]] += weight * features.joint_values[feature]
+        for position in range(first, last):
+            scores[position] = sums[np.uint32(actions.values[position])]
+
+
+def _empty_table(keys: int) -> Array:
+    return np.zeros(1 << (keys + keys // 2 + 1).bit_length(), SLOT)
+
+
+def number_keys(keys: Array) -> tuple[Array, Array]:
+    """The distinct keys and each key's number among them: `np.unique`, but without sorting."""
+    numbers, distinct = np.empty(len(keys), np.int32), np.empty_like(keys)
+    count = _number_keys(_empty_table(len(keys)), keys, numbers, distinct)
+    return distinct[:count].copy(), numbers
+
+
+class LinearPolicy(Scorer):
+    """Row `i` of `actions` and `values` holds the weights of the feature `keys[i]`.
+
+    A joint feature has a single weight, filed under action 0.
+    """
+
+    def __init__(
+        self, keys: Array, actions: Ragged, values: Array, variances: Array | None = None
+    ) -> None:
+        used = np.flatnonzero(actions.sizes)
+        self.keys, self.actions = keys[used], Ragged.sized(actions.sizes[used], actions.values)
+        self.values = values.astype(np.float32)
+        self.variances = variances
+        """What AROW needs in order to continue. It is not saved."""
+        self._table = _empty_table(len(used))
+        _fill_table(self._table, self.keys, self.actions.offsets)
+        self._weights = np.empty(len(values), WEIGHT)
+        self._weights["action"], self._weights["value"] = actions.values, values
+
+    def scores(self, system: System, states: States, actions: Ragged) -> Array:
+        scores = np.empty(len(actions.values), np.float32)
+        sums = np.zeros(system.action_count, np.float32)
+        _score(self._table, self._weights, system.features(states), actions, sums, scores)
+        return scores
+
+    @staticmethod
+    def mean(policies: Sequence["LinearPolicy"]) -> "LinearPolicy":
+        """The mean of the weights, which gives the mean of the scores."""
+        from scipy.sparse import csr_array
+
+        keys = np.unique(np.concatenate([policy.keys for policy in policies]))
+        shape = (len(keys), max(policy.actions.values.max(initial=0) for policy in policies) + 1)
+        total = csr_array(shape, dtype=np.float32)
+        for policy in policies:
+            rows = np.searchsorted(keys, policy.keys)[policy.actions.owners]
+            total += csr_array((policy.values, (rows, policy.actions.values)), shape)
+        actions = Ragged(total.indptr.astype(np.int64), total.indices.astype(np.int32))
+        return LinearPolicy(keys, actions, total.data / len(policies))
+
+    def save(self) -> Saved:
+        whole = {"sizes": self.actions.sizes, "actions": self.actions.values}
+        small = {name: v.astype(np.min_scalar_type(v.max(initial=0))) for name, v in whole.items()}
+        return Saved({}, {"keys": self.keys, "values": self.values, **small})
+
+    @staticmethod
+    def load(system: System, saved: Saved) -> "LinearPolicy":
+        keys, sizes, actions, values = (
+            saved.arrays[name] for name in ("keys", "sizes", "actions", "values")
+        )
+        # Kernels check no bounds, so whatever they index with is checked here.
+        if not (
+            (keys.dtype, values.dtype) == (np.int64, np.float32)
+            and sizes.dtype.kind == actions.dtype.kind == "u"
+            and keys.shape == sizes.shape == (len(keys),)
+            and sizes.max(initial=0) <= len(values)
+            and actions.shape == values.shape == (sizes.sum(),)
+            and actions.max(initial=0) < system.action_count
+            and np.abs(values).max(initial=0) < 1e20
+        ):
+            raise ValueError("the weights are unsound")
+        return LinearPolicy(keys, Ragged.sized(sizes, actions.astype(np.int32)), values)

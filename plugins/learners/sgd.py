@@ -1,0 +1,76 @@
+"""scikit-learn's SGD classifier, trained to rank the best action above its strongest rival."""
+
+import math
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from il_nlg.core import Array, Scorer, System, option
+from il_nlg.plugins.learners.kernels import find_violations
+from il_nlg.plugins.learners.linear import Encoded, Fitting, LinearLearner
+from il_nlg.plugins.learners.policy import LinearPolicy, number_keys
+
+EXAMPLES_A_ROUND = 4000
+FEWEST_ROUNDS = 40
+
+
+@attrs.frozen
+class Sgd(LinearLearner):
+    """SGDClassifier with hinge loss on pairs of actions; the cost sets each pair's margin."""
+
+    step: float = option(0.01, "The constant learning rate", minimum=1e-6, maximum=10)
+    passes: int = option(8, "Passes over the examples in each fit", minimum=1, maximum=1000)
+    average: bool = option(True, "Average the weights over rounds")
+
+    def fit(
+        self,
+        system: System,
+        data: Sequence[Encoded],
+        start: LinearPolicy | None,
+        seed: int,
+        jobs: int,
+    ) -> Scorer:
+        # Rivals change as the weights do, so they are chosen anew for each round of examples.
+        fitting = Fitting(system, data, start)
+        order = fitting.shuffled(self.passes, seed)
+        rounds = max(FEWEST_ROUNDS, math.ceil(len(order) / EXAMPLES_A_ROUND))
+        for number, examples in enumerate(np.array_split(order, rounds)):
+            self._round(fitting, examples, number / rounds)
+        return fitting.policy(averaged=self.average)
+
+    def _round(self, fitting: Fitting, examples: Array, time: float) -> None:
+        from scipy.sparse import csr_matrix
+        from sklearn.linear_model import SGDClassifier
+
+        scratch, vector = fitting.scratch(), fitting.vector(len(examples))
+        ends, margins = np.zeros(len(examples) + 1, np.int32), np.zeros(len(examples))
+        fitting.run(find_violations, examples, scratch, vector, ends, margins)
+        violators = examples[margins > 0]
+        # The estimator needs both classes, so there must be two pairs, and every other is mirrored.
+        violators = np.repeat(violators, 2) if len(violators) == 1 else violators
+        ends, margins = np.zeros(len(violators) + 1, np.int32), np.zeros(len(violators))
+        fitting.run(find_violations, violators, scratch, vector, ends, margins)
+        if not ends[-1]:
+            return
+        labels = np.resize([1, -1], len(violators))
+        positions, columns = number_keys(vector.positions[: ends[-1]])
+        # Hinge loss wants a margin of 1: dividing a pair by its margin, and weighting it by the
+        # same, asks for that margin at an unchanged step.
+        values = vector.values[: ends[-1]] * np.repeat(labels / margins, np.diff(ends))
+        pairs = csr_matrix((values, columns, ends), (len(violators), len(positions)))
+        entries = fitting.table.entries
+        before = entries["weight"][positions].astype(np.float64)
+        estimator = SGDClassifier(
+            penalty=None,
+            fit_intercept=False,
+            learning_rate="constant",
+            eta0=self.step,
+            max_iter=1,
+            tol=None,
+            shuffle=False,
+            random_state=0,
+        )
+        estimator.fit(pairs, labels, coef_init=before.copy(), sample_weight=margins**2)
+        entries["weight"][positions] = estimator.coef_[0]
+        entries["lag"][positions] += (estimator.coef_[0] - before) * time
