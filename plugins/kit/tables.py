@@ -1,0 +1,181 @@
+"""Tables as people save them: CSV, TSV, Excel, JSON and JSON Lines."""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from il_nlg.core import InputError, unknown
+from il_nlg.plugins.kit import text as plain
+from il_nlg.plugins.kit.text import OPTIONS, fold_name, gather
+
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", *JSON_SUFFIXES)
+MAX_TITLE_ROWS = 50
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+Grid = Iterator[tuple[int, list[str]]]
+"""The cells of each row, after its line number."""
+HeaderTest = Callable[[Sequence[str]], bool]
+
+
+class NoHeaderError(InputError):
+    """No row passed the test for a header, so the file may be no table at all."""
+
+
+class Record(NamedTuple):
+    """A row, by column names in lower case. Cells are text without outer spaces.
+
+    JSON may also give a list or dictionary, and a repeated column gives a list.
+    """
+
+    place: str
+    """`file:line`, for messages."""
+    line: int
+    cells: dict[str, Any]
+
+    def text(self, column: str) -> str:
+        """A cell that must be one piece of text; empty if the row has no such cell."""
+        if not isinstance(cell := self.cells.get(column, ""), str):
+            raise InputError(f"{self.place}: expected one value for {column!r}, but found several")
+        return cell
+
+
+def read_table(
+    path: Path,
+    is_header: HeaderTest,
+    *,
+    expected: str = "the expected columns",
+    encoding: str = "utf-8",
+    separator: str = "",
+    sheet: str = "",
+    options: str = OPTIONS,
+) -> list[Record]:
+    """The rows under the first row whose names pass `is_header`, without the empty ones.
+
+    The test gets the names as records have them. It also finds the separator and the sheet,
+    unless they are given. `expected` says in messages what it looks for.
+    """
+    grids: dict[str, Callable[[], Grid]]
+    if path.suffix.lower() == ".xlsx":
+        from il_nlg.plugins.kit.workbooks import sheets
+
+        choice, grids = "sheet", sheets(path)
+        if sheet and sheet not in grids:
+            raise InputError(f"{path}: {unknown('sheet', sheet, grids)}")
+        grids = {sheet: grids[sheet]} if sheet else grids
+    else:
+        text = plain.read_text(path, encoding, options=options)
+        if path.suffix.lower() in JSON_SUFFIXES:
+            records = list(_json_records(path, text))
+            names = list(dict.fromkeys(name for record in records for name in record.cells))
+            if not is_header(names):
+                raise _no_header(path, expected, names)
+            return records
+        if len(mark := {"tab": "\t", "\\t": "\t"}.get(separator, separator)) > 1 or mark == '"':
+            raise InputError(f"{options}separator must be one character or tab, not {separator!r}")
+        marks = mark or ",;\t|"
+        choice, grids = "separator", {one: _delimited(path, text, one) for one in marks}
+
+    headers = {key: found for key, grid in grids.items() if (found := _header(grid(), is_header))}
+    if not headers:
+        rows = (cells for grid in grids.values() for _, cells in grid() if any(cells))
+        raise _no_header(path, expected, next(rows, []))
+    if len(headers) > 1:
+        raise InputError(
+            f"{path}: the {choice} could be {' or '.join(map(repr, headers))}; "
+            f"choose with {options}{choice}=..."
+        )
+    [(key, (line, names))] = headers.items()
+    return list(_records(path, names, (row for row in grids[key]() if row[0] > line)))
+
+
+def write_csv(rows: Iterable[Sequence[Any]], *, bom: bool = False) -> bytes:
+    """UTF-8 CSV in which no text is a formula. Excel needs `bom` to see that it is UTF-8."""
+    file = io.StringIO()
+    csv.writer(file).writerows(
+        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
+        for row in rows
+    )
+    return file.getvalue().encode("utf-8-sig" if bom else "utf-8")
+
+
+def _no_header(path: Path, expected: str, names: Sequence[str]) -> NoHeaderError:
+    found = f"it starts with {', '.join(names)[:100]!r}" if names else "it is empty"
+    return NoHeaderError(f"{path}: {found}, and has no header with {expected}")
+
+
+def _delimited(path: Path, text: str, separator: str) -> Callable[[], Grid]:
+    def grid() -> Grid:
+        lines = (f"{line}\n" for _, line in plain.numbered_lines(path, text))
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+        while True:
+            line = reader.line_num + 1
+            try:
+                cells = next(reader, None)
+            except csv.Error as error:
+                if "field limit" in str(error):
+                    raise plain.too_long(f"{path}:{line}") from None
+                # Under a wrong separator, or in a title, this is no fault: it counts only as data.
+                cells = _BAD_QUOTES
+            if cells is None:
+                return
+            yield line, cells
+
+    return grid
+
+
+_BAD_QUOTES = ['(a stray ")']
+
+
+def _header(grid: Grid, is_header: HeaderTest) -> tuple[int, list[str]] | None:
+    filled = (row for row in grid if any(row[1]))
+    for line, cells in itertools.islice(filled, MAX_TITLE_ROWS + 1):
+        names = [fold_name(_unguarded(cell)) for cell in cells]
+        if any(names) and is_header([name for name in names if name]):
+            return line, names
+    return None
+
+
+def _unguarded(cell: str) -> str:
+    return (cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell).strip()
+
+
+def _records(path: Path, names: list[str], grid: Grid) -> Iterator[Record]:
+    # Unnamed columns on the left are margins or row numbers; any other is a sign of a fault.
+    first = next(index for index, name in enumerate(names) if name)
+    for line, row in grid:
+        place = f"{path}:{line}"
+        if row is _BAD_QUOTES:
+            raise InputError(
+                f'{place}: a cell that starts with " must end with it, and double any " inside'
+            )
+        if sum(map(len, row)) > plain.MAX_ROW_LENGTH:
+            raise plain.too_long(place)
+        pairs = list(itertools.zip_longest(names, map(_unguarded, row), fillvalue=""))[first:]
+        if stray := next((cell for name, cell in pairs if cell and not name), None):
+            raise InputError(
+                f"{place}: {stray[:40]!r} is in a column with no name; "
+                "put quotes around a cell that holds the separator"
+            )
+        # Files that were joined repeat their header.
+        if any(cell for _, cell in pairs) and any(fold_name(cell) != name for name, cell in pairs):
+            yield Record(place, line, gather(pair for pair in pairs if pair[0]))
+
+
+def _json_records(path: Path, text: str) -> Iterator[Record]:
+    for line, value in plain.json_records(path, text):
+        if not isinstance(value, dict):
+            raise InputError(f"{path}:{line}: expected a JSON object for each row")
+        if value:
+            cells = gather((fold_name(name), _json_cell(cell)) for name, cell in value.items())
+            yield Record(f"{path}:{line}", line, cells)
+
+
+def _json_cell(value: Any) -> Any:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return value.strip() if isinstance(value, str) else "" if value is None else value

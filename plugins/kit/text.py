@@ -1,0 +1,161 @@
+"""Reads users' text and JSON, within stated limits."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from il_nlg.core import InputError
+
+MAX_FILE_BYTES = 200_000_000
+MAX_LINES = 5_000_000
+MAX_ROW_LENGTH = 100_000
+MAX_NESTING = 10
+OPTIONS = "--set corpus."
+"""What a user types before an option's name, for messages. A command with flags passes `--`."""
+
+
+def read_bytes(path: Path) -> bytes:
+    """The content of a file or pipe that is within the size limit."""
+    content = bytearray()
+    try:
+        with path.open("rb") as file:
+            size = path.stat().st_size
+            while size <= MAX_FILE_BYTES and (chunk := file.read(1 << 20)):
+                content += chunk
+                size = max(size, len(content))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES // 10**6} MB")
+    return bytes(content)
+
+
+def read_text(path: Path, encoding: str = "utf-8", *, options: str = OPTIONS) -> str:
+    """The file's text with composed accents, `\\n` for line ends and no byte-order mark."""
+    advice = f"save it as UTF-8, or name its encoding with {options}encoding=cp1252 (or utf-16...)"
+    try:
+        text = read_bytes(path).decode(encoding)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}:{line}: not {encoding.upper()} text; {advice}") from None
+    except (LookupError, UnicodeError):
+        raise InputError(f"{options}encoding: unknown encoding {encoding!r}") from None
+    text = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+    if (null := text.find("\0")) >= 0:
+        line = text.count("\n", 0, null) + 1
+        raise InputError(f"{path}:{line}: not {encoding.upper()} text (a NUL byte); {advice}")
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"{path}: more than the limit of {MAX_LINES:,} lines")
+    return unicodedata.normalize("NFC", text)
+
+
+def numbered_lines(path: Path, text: str) -> Iterator[tuple[int, str]]:
+    """Each line of a file's text, from 1 and without its end. Refuses one past the limit."""
+    start, number = 0, 1
+    while start < len(text):
+        stop = text.find("\n", start)
+        stop = len(text) if stop < 0 else stop
+        if stop - start > MAX_ROW_LENGTH:
+            raise too_long(f"{path}:{number}")
+        yield number, text[start:stop]
+        start, number = stop + 1, number + 1
+
+
+def too_long(place: str) -> InputError:
+    return InputError(f"{place}: the row is longer than the limit of {MAX_ROW_LENGTH:,} characters")
+
+
+def fold_name(name: str) -> str:
+    """A name without the differences of letter case and spacing."""
+    return unicodedata.normalize("NFC", " ".join(name.lower().split()))
+
+
+def gather(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """A dictionary in which a repeated key has a list of its values, so that none is lost."""
+    found: dict[str, list[Any]] = {}
+    for key, value in pairs:
+        found.setdefault(key, []).append(value)
+    return {key: values if values[1:] else values[0] for key, values in found.items()}
+
+
+_DECODER = json.JSONDecoder(
+    object_pairs_hook=gather,
+    parse_int=str,
+    parse_float=str,
+    parse_constant=lambda _: None,
+    strict=False,
+)
+_TOO_DEEP = f"nested more than the limit of {MAX_NESTING} levels deep"
+
+
+def decode_json(text: str, start: int = 0) -> tuple[Any, int]:
+    """The JSON value at `start`, and where it ends. Numbers stay text, spelt as they are.
+
+    Raises JSONDecodeError, or an InputError without a place.
+    """
+    try:
+        value, stop = _DECODER.raw_decode(text, start)
+    except RecursionError:
+        raise InputError(_TOO_DEEP) from None
+    return _checked(value, MAX_NESTING), stop
+
+
+def _checked(value: Any, levels: int) -> Any:
+    """Escapes can spell what `read_text` has already dealt with."""
+    if isinstance(value, str):
+        if re.search("[\0\ud800-\udfff]", value):
+            raise InputError("an escape in the JSON stands for no character of text")
+        return unicodedata.normalize("NFC", value)
+    if isinstance(value, list | dict) and not levels:
+        raise InputError(_TOO_DEEP)
+    if isinstance(value, dict):
+        return gather((_checked(key, 0), _checked(one, levels - 1)) for key, one in value.items())
+    return [_checked(one, levels - 1) for one in value] if isinstance(value, list) else value
+
+
+_SPACE = re.compile(r"(?:\s+|(?:#|//)[^\n]*)*+")
+_WRAPPER = re.compile(r'\{\s*"(?:data|rows|records|examples|items)"\s*:\s*(?=\[)')
+
+
+def json_records(path: Path, text: str, *, lines: bool = False) -> Iterator[tuple[int, Any]]:
+    """Each item of a JSON list, or each value of JSON Lines, with the line where it starts.
+
+    With `lines`, a list at the start is a record. Comments may stand between records.
+    """
+
+    def skip(position: int) -> int:
+        return _SPACE.match(text, position).end()  # type: ignore[union-attr]
+
+    at = skip(0)
+    wrapper = None if lines else _WRAPPER.match(text, at)
+    at = wrapper.end() if wrapper else at
+    listed = not lines and text.startswith("[", at)
+    at = skip(at + listed)
+    line, counted, base, window = 1, 0, 0, text[: 3 * MAX_ROW_LENGTH]
+    while at < len(text) and not (listed and text[at] == "]"):
+        line, counted = line + text.count("\n", counted, at), at
+        # Decoding from a window keeps one huge record from filling the memory.
+        if at - base > MAX_ROW_LENGTH:
+            base, window = at, text[at : at + 3 * MAX_ROW_LENGTH]
+        try:
+            value, stop = decode_json(window, at - base)
+        except json.JSONDecodeError as error:
+            reached = len(window) if error.msg.startswith("Unterminated") else error.pos
+            if base + reached - at > MAX_ROW_LENGTH:
+                raise too_long(f"{path}:{line}") from None
+            line += window.count("\n", at - base, error.pos)
+            raise InputError(f"{path}:{line}: not valid JSON: {error.msg.lower()}") from None
+        except InputError as error:
+            raise InputError(f"{path}:{line}: {error}") from None
+        if base + stop - at > MAX_ROW_LENGTH:
+            raise too_long(f"{path}:{line}")
+        yield line, value
+        at = skip(base + stop)
+        at = skip(at + text.startswith(",", at))
+    if listed and not re.fullmatch(r"\]\s*\}\s*" if wrapper else r"\]\s*", text[at:]):
+        line += text.count("\n", counted, at)
+        problem = "more follows the list of records" if at < len(text) else "the list is cut short"
+        raise InputError(f"{path}:{line}: {problem}")

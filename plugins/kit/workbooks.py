@@ -1,0 +1,104 @@
+"""Excel workbooks as rows of text, for `tables`."""
+
+import contextlib
+import datetime
+import functools
+import io
+import re
+import unicodedata
+import warnings
+import zipfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import openpyxl
+from openpyxl.utils.escape import unescape
+
+from il_nlg.core import InputError, warn
+from il_nlg.plugins.kit.text import read_bytes
+
+MAX_UNPACKED_BYTES = 50_000_000
+MAX_ROWS, MAX_COLUMNS = 1_048_576, 1_000
+_PLAIN_NUMBER = re.compile(r"(0+)(?:\.(0+))?(%?)")
+_MERGED_ROWS = re.compile(rb'mergeCell ref="([A-Z]+(\d+):[A-Z]+(?!\2")\d+)"')
+
+
+def sheets(path: Path) -> dict[str, Callable[[], Iterator[tuple[int, list[str]]]]]:
+    """For each sheet by name, a function that gives its numbered rows."""
+    content = read_bytes(path)
+    with _blaming(path):
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise InputError(
+                f"{path}: unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB; "
+                "save it as CSV"
+            )
+        for part in archive.infolist():
+            with archive.open(part) as file:
+                # Reading by size, as a whole read would unpack a part that understates its own.
+                if merged := _MERGED_ROWS.search(file.read(part.file_size + 1)):
+                    warn(f"{path}: the merged cells {merged[1].decode()} fill their first row only")
+        with warnings.catch_warnings(action="ignore"):
+            values, formulas = (
+                openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=computed)
+                for computed in (True, False)
+            )
+        return {
+            sheet.title: functools.partial(_rows, path, sheet, formulas[sheet.title])
+            for sheet in values.worksheets
+        }
+
+
+@contextlib.contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    """openpyxl raises errors of any type on a damaged file."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"{path}: not a readable .xlsx workbook ({error})") from None
+
+
+def _rows(path: Path, values: Any, formulas: Any) -> Iterator[tuple[int, list[str]]]:
+    # The size that a sheet claims is often wrong.
+    values.reset_dimensions()
+    formulas.reset_dimensions()
+    with _blaming(path):
+        for line, (cells, written) in enumerate(zip(values.rows, formulas.rows, strict=True), 1):
+            if line > MAX_ROWS or len(cells) > MAX_COLUMNS:
+                raise InputError(
+                    f"{path}:{line}: past the limit of {MAX_ROWS:,} rows or {MAX_COLUMNS:,} columns"
+                )
+            for cell, source in zip(cells, written, strict=True):
+                uncomputed = source.data_type == "f" and cell.value is None
+                if cell.data_type == "e" or (uncomputed and cell.data_type == "n"):
+                    raise InputError(
+                        f"{path}:{line}: cell {cell.coordinate} is a formula with no result; "
+                        "mend it and save the workbook again, or make it text"
+                    )
+            yield line, [_shown(path, cell) for cell in cells]
+
+
+def _shown(path: Path, cell: Any) -> str:
+    """A cell as the spreadsheet shows it, where that does not depend on the user's locale."""
+    value = cell.value
+    if value is None or isinstance(value, str):
+        return unicodedata.normalize("NFC", unescape(value or ""))
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float):
+        if plain := _PLAIN_NUMBER.fullmatch(cell.number_format):
+            digits, decimals, percent = plain.groups("")
+            width = len(digits) + len(decimals) + bool(decimals)
+            return f"{value * (100 if percent else 1):0{width}.{len(decimals)}f}{percent}"
+        if cell.number_format in ("General", "@"):
+            return f"{value:.15g}"
+    warn(
+        f"{path}: cells in the format {cell.number_format!r} are read as in 1234.5, 2024-01-31 or "
+        "09:30; make them text to keep their spelling"
+    )
+    if isinstance(value, datetime.datetime | datetime.time):
+        return re.sub(r" 00:00:00$|:00$", "", str(value))
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
