@@ -107,11 +107,10 @@ def _parse_json(text: str) -> MR:
         raise InputError(f"malformed MR {_brief(text)}: as JSON, {error.msg.lower()}") from None
     if not isinstance(value, dict) or text[stop:]:
         raise InputError(f"malformed MR {_brief(text)}: expected one JSON object, with one act")
-    return mr_from_mapping(value)
+    return _from_object(value)
 
 
-def mr_from_mapping(mapping: dict[str, Any]) -> MR:
-    """An MR from a decoded JSON object, or from the cells of a row."""
+def _from_object(mapping: dict[str, Any]) -> MR:
     acts: list[str] = []
     pairs: list[Any] = []
     for key, value in mapping.items():

@@ -1,0 +1,29 @@
+"""A split that measures generalisation."""
+
+from typing import ClassVar
+
+import attrs
+
+from il_nlg.core import Corpus, option
+from il_nlg.plugins.splits.groups import GroupSplit
+from il_nlg.plugins.systems.generation import Protocol, mr_shapes
+
+
+@attrs.frozen
+class Unseen(GroupSplit):
+    """Pool all rows and cross-validate, holding out whole delexicalised MRs.
+
+    The `unique` subset then scores one row for each of them, against all of its texts.
+    """
+
+    systems: ClassVar[tuple[str, ...]] = ("generation",)
+
+    folds: int = option(5, "The number of folds", minimum=2, maximum=100)
+
+    def apply(self, corpus: Corpus) -> list[Corpus]:
+        rows = [row for split in corpus.splits.values() for row in split]
+        shapes = mr_shapes(corpus, rows)
+        rows = [attrs.evolve(row, group=shape) for row, shape in zip(rows, shapes, strict=True)]
+        if (protocol := corpus.protocol or Protocol()).name == "exact":
+            corpus = attrs.evolve(corpus, protocol=attrs.evolve(protocol, name="delexicalised"))
+        return self.cross_validate(corpus, rows, self.folds)
