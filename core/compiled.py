@@ -5,6 +5,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from il_nlg.core.arrays import Array
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -15,7 +17,9 @@ def kernel(function: F) -> F:
     allocate: its caller passes the arrays to fill. The cache misses edits to a kernel in another
     file, so kernels that call each other share a file.
     """
+    # Without reference counts numba returns no views, so a helper that returns one is inlined.
+    inline = "always" if function.__annotations__.get("return") == Array else "never"
     compile_function = cast(Any, numba.njit)(
-        cache=True, nogil=True, error_model="numpy", _nrt=False
+        cache=True, nogil=True, error_model="numpy", inline=inline, _nrt=False
     )
     return cast(F, compile_function(function))

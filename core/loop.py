@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import attrs
 
+from il_nlg.core.blame import blaming_plugins
 from il_nlg.core.data import Corpus
 from il_nlg.core.errors import InputError, PluginError
 from il_nlg.core.model import Model
@@ -46,10 +47,12 @@ class Checkpoint:
     expert_calls: int
     _training: Training
 
+    @blaming_plugins()
     def training_loss(self) -> float:
         return self._training.mean_loss(self.model.policy)
 
 
+@blaming_plugins()
 def prepare(
     corpus: Corpus, settings: Settings, seed: int, jobs: int = 1, progress: Progress | None = None
 ) -> Groundwork:
@@ -100,13 +103,17 @@ def run_epochs(
     training.initial = training.latest = groundwork.initial
     training.tally.add("expert_calls", groundwork.expert_calls)
     yield checkpoint(0, groundwork.initial)
-    epochs, finished = settings.build("strategy").train(training), False
+    with blaming_plugins():
+        epochs, finished = settings.build("strategy").train(training), False
+    if not isinstance(epochs, Iterator):
+        raise PluginError(f"{settings.label('strategy')} must yield the policy of each epoch")
     while not finished:
         training.epoch += 1
         started = time.perf_counter()
-        try:
-            policy = next(epochs)
-        except StopIteration as stop:
-            policy, finished = stop.value, True
+        with blaming_plugins():
+            try:
+                policy = next(epochs)
+            except StopIteration as stop:
+                policy, finished = stop.value, True
         seconds += time.perf_counter() - started
         yield checkpoint("final" if finished else training.epoch, policy)

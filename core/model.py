@@ -12,6 +12,7 @@ import safetensors.numpy
 
 from il_nlg.core import __version__
 from il_nlg.core.arrays import Array
+from il_nlg.core.blame import blaming_plugins
 from il_nlg.core.errors import InputError, PluginError
 from il_nlg.core.files import write_atomically
 from il_nlg.core.options import check_options
@@ -41,17 +42,20 @@ class Model:
             raise TypeError("generate takes a list of inputs; put a single one in a list")
         return self.predict([self.read(input) for input in inputs])
 
+    @blaming_plugins()
     def read(self, input: Any) -> Any:
         """Parse an input if it is text, and check that the model can handle it."""
         parsed = self.system.parse(input) if isinstance(input, str) else input
         self.system.check(parsed)
         return parsed
 
+    @blaming_plugins()
     def predict(self, inputs: Sequence[Any]) -> list[str]:
         """The best that the model can do for each parsed input, even one that `read` refuses."""
         batches = (inputs[i : i + INPUTS_AT_ONCE] for i in range(0, len(inputs), INPUTS_AT_ONCE))
         return [text for batch in batches for text in self.system.decode(self.policy, batch)]
 
+    @blaming_plugins()
     def save(self, path: str | Path) -> None:
         """Write the model file. A failure leaves an existing file untouched."""
         arrays: dict[str, Array] = {}

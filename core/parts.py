@@ -42,7 +42,7 @@ class Learner(ABC):
         The learner may use `jobs` threads, but the result must not depend on their number.
         """
 
-    def average(self, policies: Sequence[Any]) -> Scorer:
+    def mean(self, policies: Sequence[Any]) -> Scorer:
         """A policy with the mean of the scores. Override this if there is a faster way."""
         return Average(policies)
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from il_nlg.core.arrays import Array, Ragged, combine, uniform
+from il_nlg.core.blame import label
 from il_nlg.core.errors import PluginError
-from il_nlg.core.selection import pick_best
+from il_nlg.core.selection import first_illegal, pick_best
 from il_nlg.core.states import States
 
 if TYPE_CHECKING:
@@ -20,6 +21,8 @@ class Policy(ABC):
 
     repeatable: bool = False
     """Whether it is deterministic and blind to the reference, so its choices can be remembered."""
+    always_legal: bool = False
+    """Whether its choices need no check."""
     origin: str = "a policy"
     """The component to blame in messages."""
 
@@ -34,7 +37,7 @@ class Policy(ABC):
 class Scorer(Policy):
     """A policy that takes the legal action of highest score. Learners return these."""
 
-    repeatable = True
+    repeatable = always_legal = True
 
     @abstractmethod
     def scores(self, system: "System", states: States, actions: Ragged) -> Array:
@@ -63,10 +66,26 @@ def legal_actions(system: "System", states: States) -> Ragged:
     actions = Ragged(np.asarray(offsets, np.int64), np.asarray(values, np.int32))
     if len(offsets) != len(states) + 1 or offsets[-1] != len(values) or not actions.sizes.all():
         raise PluginError(
-            f"system {type(system).__name__} must list one or more legal actions "
-            "for every unfinished state"
+            f"{label(system)} must list one or more legal actions for every unfinished state"
         )
     return actions
+
+
+def checked_actions(system: "System", states: States, actions: Array) -> Array:
+    """One legal action for each state, or ValueError. Kernels would take any number."""
+    actions = np.asarray(actions)
+    if actions.shape != (len(states),) or actions.dtype.kind not in "iu":
+        raise ValueError("there must be one integer action for each state")
+    actions = actions.astype(np.int32, copy=False)
+    if (row := first_illegal(legal_actions(system, states), actions)) >= 0:
+        raise ValueError(f"it chose the illegal action {actions[row]}")
+    return actions
+
+
+def choice_of(policy: Policy, system: "System", states: States) -> Array:
+    """The policy's actions, checked unless they are legal by construction."""
+    actions = policy.choose(system, states)
+    return actions if policy.always_legal else checked_actions(system, states, actions)
 
 
 class Average(Scorer):
@@ -81,6 +100,8 @@ class Average(Scorer):
 
 class Mixture(Policy):
     """Draws one of its members, at each step or once for a whole roll-in or roll-out."""
+
+    always_legal = True
 
     def __init__(
         self, members: Sequence[Policy], weights: Sequence[float], *, per_step: bool = True
@@ -101,7 +122,7 @@ class Mixture(Policy):
     def choose(self, system: "System", states: States) -> Array:
         actions = np.empty(len(states), np.int32)
         for member, selection in self._draw(states):
-            actions[selection] = member.choose(system, states[selection])
+            actions[selection] = choice_of(member, system, states[selection])
         return actions
 
     def delegate(self, states: States) -> Iterator[tuple[Policy, States]]:

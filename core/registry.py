@@ -40,14 +40,20 @@ class Component(NamedTuple):
     """The module that registered it."""
 
     def load(self) -> Any:
-        if not isinstance(self.target, str):
-            return self.target
+        loaded = self.target
         try:
-            return pkgutil.resolve_name(self.target)
-        except Exception as error:
+            loaded = pkgutil.resolve_name(loaded) if isinstance(loaded, str) else loaded
+        except (Exception, SystemExit) as error:
             raise PluginError(
                 f"{self.kind} {self.name!r} from {self.distribution} failed to load: {error!r}"
             ) from error
+        if isinstance(loaded, type):
+            COMPONENT_OF[loaded] = self
+        return loaded
+
+
+COMPONENT_OF: dict[type, Component] = {}
+"""Under which name each class was loaded, for messages."""
 
 
 class Registry:

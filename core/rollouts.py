@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from il_nlg.core.arrays import Array, combine
+from il_nlg.core.blame import label
 from il_nlg.core.completions import END, Completions
 from il_nlg.core.errors import PluginError
-from il_nlg.core.policies import Policy
+from il_nlg.core.policies import Policy, checked_actions, choice_of
 from il_nlg.core.states import Batch, Ledger, States
 from il_nlg.core.system import System
 
@@ -22,14 +23,18 @@ def begin(system: System, batch: Batch, seed: int = 0) -> States:
     count = len(batch.instances)
     data = system.start(batch)
     if len(data) != count:
-        raise PluginError(f"system {type(system).__name__} started {len(data)} of {count} states")
+        raise PluginError(f"{label(system)} started {len(data)} of {count} states")
     draws = combine(np.array([instance.key for instance in batch.instances], np.int64), seed)
     ledger = Ledger(np.arange(count), np.zeros(count, np.int64), draws)
     return States(batch, data, np.arange(count), ledger)
 
 
 def advance(system: System, states: States, actions: Array) -> None:
-    """Take one action in each state, in place."""
+    """Take one action in each state, in place. Raises ValueError if one is illegal."""
+    advance_unchecked(system, states, checked_actions(system, states, actions))
+
+
+def advance_unchecked(system: System, states: States, actions: Array) -> None:
     system.advance(states, actions)
     states.ledger.step[states.rows] += 1
 
@@ -40,9 +45,9 @@ def walk(system: System, states: States, policy: Policy) -> Iterator[tuple[State
         states = states[~system.finished(states)]
         if not len(states):
             return
-        actions = policy.choose(system, states)
+        actions = choice_of(policy, system, states)
         yield states, actions
-        advance(system, states, actions)
+        advance_unchecked(system, states, actions)
     raise _looping(system)
 
 
@@ -80,8 +85,8 @@ def _finish_from_memory(
         if not len(explorers):
             break
         exploring = states[explorers]
-        actions = policy.choose(system, exploring)
-        advance(system, exploring, actions)
+        actions = choice_of(policy, system, exploring)
+        advance_unchecked(system, exploring, actions)
         successors, new = visit(exploring)
         memory.link(nodes, actions, successors)
         last_nodes[explorers] = successors
@@ -95,6 +100,5 @@ def _finish_from_memory(
 
 def _looping(system: System) -> PluginError:
     return PluginError(
-        f"system {type(system).__name__} never finishes: its states repeat a key, "
-        f"or take over {MAX_STEPS:,} steps"
+        f"{label(system)} never finishes: its states repeat a key, or take over {MAX_STEPS:,} steps"
     )

@@ -6,6 +6,7 @@ import attrs
 import numpy as np
 
 from il_nlg.core.arrays import Array
+from il_nlg.core.blame import blaming_plugins
 from il_nlg.core.data import Corpus, Metric
 from il_nlg.core.errors import InputError, PluginError, unknown
 from il_nlg.core.registry import get_registry
@@ -30,6 +31,7 @@ class Scores:
         }
 
 
+@blaming_plugins()
 def score(corpus: Corpus, split: str, outputs: Sequence[str], settings: Settings) -> Scores:
     """Score one output for each row of a split."""
     if split not in corpus.splits:

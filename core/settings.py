@@ -6,6 +6,7 @@ from typing import Any
 
 import attrs
 
+from il_nlg.core.blame import blaming_plugins
 from il_nlg.core.data import Corpus
 from il_nlg.core.errors import InputError, unknown, warn
 from il_nlg.core.layers import Layer
@@ -88,6 +89,7 @@ def load_plugins(layers: Sequence[Layer]) -> None:
             get_registry().load_files(files)
 
 
+@blaming_plugins()
 def open_corpus(data: str | Path, layers: Sequence[Layer] = ()) -> Corpus:
     """Read a corpus by name or path, with the options under `corpus`. No split is applied."""
     load_plugins(layers)

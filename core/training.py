@@ -11,9 +11,9 @@ import numpy as np
 from il_nlg.core.arrays import Array, Ragged, combine, stable_hash
 from il_nlg.core.errors import PluginError
 from il_nlg.core.parts import Expert, Learner, Loss
-from il_nlg.core.policies import Policy, Scorer, legal_actions
-from il_nlg.core.rollouts import advance, begin, finish, walk
-from il_nlg.core.selection import first_illegal, mark_top
+from il_nlg.core.policies import Policy, Scorer, checked_actions, legal_actions
+from il_nlg.core.rollouts import advance_unchecked, begin, finish, walk
+from il_nlg.core.selection import mark_top
 from il_nlg.core.settings import Settings
 from il_nlg.core.states import Batch, Examples, Instance, States
 from il_nlg.core.system import System
@@ -39,18 +39,18 @@ class Tally:
 class ExpertPolicy(Policy):
     """An expert whose calls are counted and whose answers are checked."""
 
+    always_legal = True
+
     def __init__(self, expert: Expert, origin: str, tally: Tally) -> None:
         self._expert, self.origin, self._tally = expert, origin, tally
 
     def choose(self, system: System, states: States) -> Array:
         self._tally.add("expert_calls", len(states))
-        actions = np.asarray(self._expert.choose(system, states))
-        if actions.shape != (len(states),) or actions.dtype.kind not in "iu":
-            raise PluginError(f"{self.origin} must return one integer action for each state")
-        actions = actions.astype(np.int32, copy=False)
-        if (row := first_illegal(legal_actions(system, states), actions)) >= 0:
-            raise PluginError(f"{self.origin} chose the illegal action {actions[row]}")
-        return actions
+        actions = self._expert.choose(system, states)
+        try:
+            return checked_actions(system, states, actions)
+        except ValueError as error:
+            raise PluginError(f"{self.origin} failed: {error}") from None
 
 
 class Training:
@@ -101,7 +101,9 @@ class Training:
         def work(batch: Batch) -> list[Any]:
             found = visit(begin(self.system, Batch(batch.instances), seed), *arguments)
             parts = [found] if isinstance(found, Examples) else list(found)
-            return [self._learner.encode(self.system, Examples.join(parts))] if parts else []
+            if not parts:
+                return []
+            return [self._learner.encode(self.system, self._sound(Examples.join(parts)))]
 
         data: list[Any] = []
         pool = ThreadPoolExecutor(self._jobs)
@@ -149,7 +151,7 @@ class Training:
             branches.ledger.draw[:] = (
                 draws if shared_draws else combine(draws, actions.values[chunk])
             )
-            advance(self.system, branches, actions.values[chunk])
+            advance_unchecked(self.system, branches, actions.values[chunk])
             finish(self.system, branches, policy, memories)
             losses[chunk] = self._checked(self._loss.losses(self.system, branches), len(branches))
         self.tally.add("rollouts", len(owners))
@@ -171,7 +173,7 @@ class Training:
 
     def average(self, policies: Sequence[Scorer]) -> Scorer:
         """A policy whose scores are the mean of theirs."""
-        return self._own(self._learner.average(policies))
+        return self._own(self._learner.mean(policies))
 
     def best(self, policies: Sequence[Policy]) -> Policy:
         """The policy that validates best, the later of equals; the last if nothing validates."""
@@ -204,6 +206,17 @@ class Training:
         if not np.isfinite(losses).all():
             raise PluginError(f"{origin} returned NaN or infinity")
         return losses
+
+    def _sound(self, examples: Examples) -> Examples:
+        """A strategy may make examples of its own, and learners' kernels trust them."""
+        actions = examples.actions.values
+        if not np.isfinite(examples.costs.sum() + examples.other_cost.sum()):
+            raise ValueError("an example has NaN or infinity as a cost")
+        if len(actions) == len(examples.states):
+            checked_actions(self.system, examples.states, actions)
+        elif not 0 <= actions.min() <= actions.max() < self.system.action_count:
+            raise ValueError("an example lists an illegal action")
+        return examples
 
     def _own(self, policy: Scorer) -> Scorer:
         if not isinstance(policy, Scorer):
