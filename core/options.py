@@ -67,6 +67,13 @@ def check_option(component: Any, key: str, value: Any) -> Any:
     try:
         if isinstance(value, str | Mapping) and typing.get_origin(field.type) in (tuple, list):
             raise TypeError
+        # cattrs lets a bool pass for the int of a union.
+        if (
+            type(value) is bool
+            and int in (kinds := typing.get_args(field.type))
+            and bool not in kinds
+        ):
+            raise TypeError
         checked = _strict_converter().structure(value, field.type) if field.type else value
     except Exception:
         raise InputError(f"{key} must be {_describe(field.type)}, not {value!r}") from None

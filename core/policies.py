@@ -71,13 +71,13 @@ def legal_actions(system: "System", states: States) -> Ragged:
     return actions
 
 
-def checked_actions(system: "System", states: States, actions: Array) -> Array:
+def checked_actions(legal: Ragged, actions: Array) -> Array:
     """One legal action for each state, or ValueError. Kernels would take any number."""
     actions = np.asarray(actions)
-    if actions.shape != (len(states),) or actions.dtype.kind not in "iu":
+    if actions.shape != (len(legal.offsets) - 1,) or actions.dtype.kind not in "iu":
         raise ValueError("there must be one integer action for each state")
     actions = actions.astype(np.int32, copy=False)
-    if (row := first_illegal(legal_actions(system, states), actions)) >= 0:
+    if (row := first_illegal(legal, actions)) >= 0:
         raise ValueError(f"it chose the illegal action {actions[row]}")
     return actions
 
@@ -85,7 +85,9 @@ def checked_actions(system: "System", states: States, actions: Array) -> Array:
 def choice_of(policy: Policy, system: "System", states: States) -> Array:
     """The policy's actions, checked unless they are legal by construction."""
     actions = policy.choose(system, states)
-    return actions if policy.always_legal else checked_actions(system, states, actions)
+    return (
+        actions if policy.always_legal else checked_actions(legal_actions(system, states), actions)
+    )
 
 
 class Average(Scorer):
@@ -112,7 +114,8 @@ class Mixture(Policy):
         self.weights = tuple(weight / sum(weights) for weight in weights if weight)
         self.per_step = per_step
 
-    def _draw(self, states: States) -> Iterator[tuple[Policy, Array]]:
+    def draw(self, states: States) -> Iterator[tuple[Policy, Array]]:
+        """The member that each state draws now: each member, with its selection of the states."""
         keys = combine(states.draws, states.steps) if self.per_step else states.draws
         drawn = np.searchsorted(np.cumsum(self.weights[:-1]), uniform(keys), side="right")
         for index, member in enumerate(self.members):
@@ -121,7 +124,7 @@ class Mixture(Policy):
 
     def choose(self, system: "System", states: States) -> Array:
         actions = np.empty(len(states), np.int32)
-        for member, selection in self._draw(states):
+        for member, selection in self.draw(states):
             actions[selection] = choice_of(member, system, states[selection])
         return actions
 
@@ -129,5 +132,5 @@ class Mixture(Policy):
         if self.per_step and len(self.members) > 1:
             yield self, states
         else:
-            for member, selection in self._draw(states):
+            for member, selection in self.draw(states):
                 yield from member.delegate(states[selection])

@@ -8,7 +8,7 @@ from il_nlg.core.arrays import Array, combine
 from il_nlg.core.blame import label
 from il_nlg.core.completions import END, Completions
 from il_nlg.core.errors import PluginError
-from il_nlg.core.policies import Policy, checked_actions, choice_of
+from il_nlg.core.policies import Policy, checked_actions, choice_of, legal_actions
 from il_nlg.core.states import Batch, Ledger, States
 from il_nlg.core.system import System
 
@@ -31,7 +31,7 @@ def begin(system: System, batch: Batch, seed: int = 0) -> States:
 
 def advance(system: System, states: States, actions: Array) -> None:
     """Take one action in each state, in place. Raises ValueError if one is illegal."""
-    advance_unchecked(system, states, checked_actions(system, states, actions))
+    advance_unchecked(system, states, checked_actions(legal_actions(system, states), actions))
 
 
 def advance_unchecked(system: System, states: States, actions: Array) -> None:
@@ -42,7 +42,7 @@ def advance_unchecked(system: System, states: States, actions: Array) -> None:
 def walk(system: System, states: States, policy: Policy) -> Iterator[tuple[States, Array]]:
     """Finish the states in place. Yields the unfinished ones and their actions before each step."""
     for _ in range(MAX_STEPS):
-        states = states[~system.finished(states)]
+        states = states[_unfinished(system, states)]
         if not len(states):
             return
         actions = choice_of(policy, system, states)
@@ -74,7 +74,7 @@ def _finish_from_memory(
     """Follow each state only until it meets a known one; then replay the known actions."""
 
     def visit(visitors: States) -> tuple[Array, Array]:
-        going = np.flatnonzero(~system.finished(visitors))
+        going = np.flatnonzero(_unfinished(system, visitors))
         nodes = np.full(len(visitors), END, np.int32)
         nodes[going], new = memory.visit(np.asarray(system.keys(visitors[going]), np.int64))
         return nodes, going[new]
@@ -96,6 +96,13 @@ def _finish_from_memory(
         raise _looping(system)
     system.replay(states, paths)
     states.ledger.step[states.rows] += paths.sizes
+
+
+def _unfinished(system: System, states: States) -> Array:
+    finished = np.asarray(system.finished(states), np.bool_)
+    if finished.shape != (len(states),):
+        raise PluginError(f"{label(system)} must say of each state whether it is finished")
+    return ~finished
 
 
 def _looping(system: System) -> PluginError:

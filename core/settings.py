@@ -8,7 +8,7 @@ import attrs
 
 from il_nlg.core.blame import blaming_plugins
 from il_nlg.core.data import Corpus
-from il_nlg.core.errors import InputError, unknown, warn
+from il_nlg.core.errors import InputError, PluginError, unknown, warn
 from il_nlg.core.layers import Layer
 from il_nlg.core.options import check_option, check_options, option, options_of
 from il_nlg.core.registry import get_registry
@@ -178,6 +178,10 @@ def _choose(
     if name is None:
         raise InputError(f"{table}.name is missing")
     component = registry.find(kind, name).load()
+    if kind in TABLES and not isinstance(component, type):
+        raise PluginError(f"{kind} {name!r} must be a class; il_nlg.plugins.kit has adaptors")
+    if missing := sorted(getattr(component, "__abstractmethods__", ())):
+        raise PluginError(f"{kind} {name!r} must define {', '.join(missing)}")
     options = dict(preset.options.get((kind, name), {})) if preset else {}
     for layer, meant in zip(layers, meant_for, strict=True):
         replaced = options_of(registry.find(kind, meant or name).load())

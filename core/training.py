@@ -46,9 +46,9 @@ class ExpertPolicy(Policy):
 
     def choose(self, system: System, states: States) -> Array:
         self._tally.add("expert_calls", len(states))
-        actions = self._expert.choose(system, states)
+        legal, actions = legal_actions(system, states), self._expert.choose(system, states)
         try:
-            return checked_actions(system, states, actions)
+            return checked_actions(legal, actions)
         except ValueError as error:
             raise PluginError(f"{self.origin} failed: {error}") from None
 
@@ -164,6 +164,8 @@ class Training:
     def fit(self, data: Sequence[Any], start: Scorer | None = None) -> Scorer:
         """A new classifier or, given `start`, that one trained further."""
         if start is not None and not self._learner.continues:
+            if start is self.initial and start not in self._data_behind:
+                self._data_behind[start] = self.demonstrations()
             data, start = [*self._data_behind.get(start, []), *data], None
         seed = stable_hash((self.seed, self.epoch)) % 2**32
         self.latest = self._own(self._learner.fit(self.system, data, start, seed, self._jobs))
@@ -200,12 +202,14 @@ class Training:
         return Ragged(np.searchsorted(kept, legal.offsets), legal.values[kept])
 
     def _checked(self, losses: Array, count: int) -> Array:
-        losses, origin = np.asarray(losses, np.float64), self.settings.label("loss")
+        losses, origin = np.asarray(losses), self.settings.label("loss")
+        if losses.dtype.kind not in "biuf":
+            raise PluginError(f"{origin} must return numbers")
         if losses.shape != (count,):
             raise PluginError(f"{origin} returned shape {losses.shape} instead of ({count},)")
         if not np.isfinite(losses).all():
             raise PluginError(f"{origin} returned NaN or infinity")
-        return losses
+        return losses.astype(np.float64, copy=False)
 
     def _sound(self, examples: Examples) -> Examples:
         """A strategy may make examples of its own, and learners' kernels trust them."""
@@ -213,7 +217,7 @@ class Training:
         if not np.isfinite(examples.costs.sum() + examples.other_cost.sum()):
             raise ValueError("an example has NaN or infinity as a cost")
         if len(actions) == len(examples.states):
-            checked_actions(self.system, examples.states, actions)
+            checked_actions(legal_actions(self.system, examples.states), actions)
         elif not 0 <= actions.min() <= actions.max() < self.system.action_count:
             raise ValueError("an example lists an illegal action")
         return examples
