@@ -1,0 +1,9 @@
+from .checks import Check as Check
+from .checks import checks_for as checks_for
+from .plain_learner import Example as Example
+from .plain_learner import PlainLearner as PlainLearner
+from .plain_loss import PlainLoss as PlainLoss
+from .plain_loss import plain_loss as plain_loss
+from .plain_metric import PlainMetric as PlainMetric
+from .plain_task import PlainExpert as PlainExpert
+from .plain_task import PlainTask as PlainTask
