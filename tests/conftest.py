@@ -9,6 +9,9 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# No test may download a corpus from its real address.
+os.environ["IL_NLG_MIRROR"] = "offline:"
+
 if os.environ.get("IL_NLG_DATA"):
     # Tests change directory, so a relative path would go stale.
     os.environ["IL_NLG_DATA"] = str(Path(os.environ["IL_NLG_DATA"]).resolve())

@@ -41,7 +41,7 @@ class LinearLearner(Learner):
         )
         return Encoded(keys, problem, examples.weights, examples.rolled_out)
 
-    def average(self, policies: Sequence[LinearPolicy]) -> Scorer:
+    def mean(self, policies: Sequence[LinearPolicy]) -> Scorer:
         return LinearPolicy.mean(policies)
 
     def save(self, policy: LinearPolicy) -> Saved:

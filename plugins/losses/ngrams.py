@@ -1,0 +1,142 @@
+"""Counts the n-grams that outputs share with their references."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from il_nlg.core import Array, Ragged, kernel
+
+ORDERS = 4
+END_OF_SENTENCE = -1
+
+OVERLAP = np.dtype(
+    [
+        ("matches", np.int32, ORDERS),
+        ("length", np.int32),
+        ("closest_length", np.int32),
+        # Against the one reference whose 4-grams the output recalls best.
+        ("recalled", np.int32),
+        ("to_recall", np.int32),
+    ]
+)
+_CELL = np.dtype(
+    [
+        ("key", np.int64),
+        ("pool", np.int32),
+        ("most", np.int32),
+        ("counter", np.int32),
+        ("count", np.int32),
+    ]
+)
+"""An n-gram of the current pool: the most that one reference has, and a count for `counter`."""
+
+
+class Pools(NamedTuple):
+    references: Ragged
+    bounds: Array
+    """Pool `p` is the references from `bounds[p]` up to `bounds[p + 1]`."""
+
+
+class _Work(NamedTuple):
+    cells: Array
+    longest: Array
+    """For each position of the pool's references, the cell of the 4-gram that starts there."""
+    recalled: Array
+    """By cell."""
+
+
+@kernel
+def _cell_of(cells: Array, key: int, pool: int) -> int:
+    mask = len(cells) - 1
+    index = (key >> 32) & mask
+    while cells[index]["pool"] == pool and cells[index]["key"] != key:
+        index = (index + 1) & mask
+    return index
+
+
+@kernel
+def _extended(key: int, words: Array, position: int) -> int:
+    word = words[position] if position < len(words) else END_OF_SENTENCE
+    return ((key ^ (key >> 29)) + word + 2) * 0x2545F4914F6CDD1D
+
+
+@kernel
+def _tally(cell: Array, counter: int) -> int:
+    cell["count"] = cell["count"] + 1 if cell["counter"] == counter else 1
+    cell["counter"] = counter
+    return cell["count"]
+
+
+@kernel
+def _index_pool(pools: Pools, pool: int, stamp: int, work: _Work) -> None:
+    offsets = pools.references.offsets
+    for reference in range(pools.bounds[pool], pools.bounds[pool + 1]):
+        words = pools.references.values[offsets[reference] : offsets[reference + 1]]
+        for start in range(len(words) + 1):
+            key = 0
+            for position in range(start, min(start + ORDERS, len(words) + 1)):
+                key = _extended(key, words, position)
+                index = _cell_of(work.cells, key, stamp)
+                cell = work.cells[index]
+                if cell["pool"] != stamp:
+                    cell["key"], cell["pool"], cell["most"], cell["counter"] = key, stamp, 0, 0
+                cell["most"] = max(cell["most"], _tally(cell, -reference - 1))
+                if position == start + ORDERS - 1:
+                    work.longest[offsets[reference] + start] = index
+
+
+@kernel
+def _compare_references(pools: Pools, pool: int, counter: int, work: _Work, overlap: Array) -> None:
+    offsets, length, best = pools.references.offsets, overlap["length"], -1.0
+    for reference in range(pools.bounds[pool], pools.bounds[pool + 1]):
+        size = offsets[reference + 1] - offsets[reference] + 1
+        closest = overlap["closest_length"]
+        if not closest or (abs(size - length), size) < (abs(closest - length), closest):
+            overlap["closest_length"] = size
+        ngrams = work.longest[offsets[reference] : offsets[reference] + max(size - ORDERS + 1, 0)]
+        recalled = 0
+        for index in ngrams:
+            if work.cells[index]["counter"] == counter:
+                recalled += work.recalled[index] < work.cells[index]["count"]
+                work.recalled[index] += 1
+        for index in ngrams:
+            work.recalled[index] = 0
+        if (recalled + 1) / (len(ngrams) + 1) > best:
+            best = (recalled + 1) / (len(ngrams) + 1)
+            overlap["recalled"], overlap["to_recall"] = recalled, len(ngrams)
+
+
+@kernel
+def _count(outputs: Ragged, pool_of: Array, pools: Pools, work: _Work, overlaps: Array) -> None:
+    stamp = 0
+    for row, pool in enumerate(pool_of):
+        if row == 0 or pool != pool_of[row - 1]:
+            stamp += 1
+            _index_pool(pools, pool, stamp, work)
+        words, overlap = (
+            outputs.values[outputs.offsets[row] : outputs.offsets[row + 1]],
+            overlaps[row],
+        )
+        overlap["length"], matches = len(words) + 1, overlap["matches"]
+        for start in range(len(words) + 1):
+            key = 0
+            for position in range(start, min(start + ORDERS, len(words) + 1)):
+                key = _extended(key, words, position)
+                cell = work.cells[_cell_of(work.cells, key, stamp)]
+                if cell["pool"] != stamp:
+                    break
+                matches[position - start] += _tally(cell, row + 1) <= cell["most"]
+        _compare_references(pools, pool, row + 1, work, overlap)
+
+
+def count_overlaps(outputs: Ragged, pool_of: Array, pools: Pools) -> Array:
+    """An OVERLAP for each output. Every sentence counts as having an end-of-sentence token."""
+    references = pools.references
+    largest = (np.diff(references.offsets[pools.bounds]) + np.diff(pools.bounds)).max()
+    size = 1 << int(4 * ORDERS * largest).bit_length()
+    work = _Work(
+        np.zeros(size, _CELL), np.empty(len(references.values), np.int32), np.zeros(size, np.int32)
+    )
+    overlaps = np.zeros(len(pool_of), OVERLAP)
+    _count(outputs, pool_of, pools, work, overlaps)
+    return overlaps

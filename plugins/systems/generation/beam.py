@@ -1,0 +1,236 @@
+"""Beam search, in which only faithful and whole sentences can be completed."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from il_nlg.core import Array, Ragged, kernel
+from il_nlg.plugins.systems.generation.evidence import (
+    LONGEST,
+    NEEDS_EVIDENCE,
+    NEEDS_NAME,
+    OPTIONAL,
+    Evidence,
+)
+from il_nlg.plugins.systems.generation.grammar import Codebook, Tables
+from il_nlg.plugins.systems.generation.layout import (
+    CLOSED,
+    CURRENT,
+    END_PHRASE,
+    END_PLAN,
+    FIRST_SLOT,
+    LAST_WORD,
+    LENGTH,
+    PHRASE_LENGTH,
+    PLANNED,
+    SLOT_COUNT,
+    SLOTS,
+)
+from il_nlg.plugins.systems.generation.text import SENTENCE_ENDS
+
+_MULTIPLIER = 0x2545F4914F6CDD1D
+
+
+class Ngrams(NamedTuple):
+    keys: Array
+    """Sorted. An n-gram that belongs to two slots stands twice."""
+    slots: Array
+
+
+class Rules(NamedTuple):
+    """Evidence as kernels read it. The flags are by action."""
+
+    says: Ngrams
+    claims: Ngrams
+    demands: Array
+    is_stop: Array
+    before_stop: Array
+    last: Array
+    stray: Array
+
+
+class Checks(NamedTuple):
+    faithful: bool
+    whole: bool
+    """No loops and no dangling ends."""
+
+
+class Choices(NamedTuple):
+    """For each input, the best extensions of its hypotheses, best first."""
+
+    totals: Array
+    parents: Array
+    actions: Array
+
+
+def compile_rules(evidence: Evidence, codebook: Codebook) -> Rules:
+    def ngrams(by_slot: Sequence[Sequence[str]]) -> Ngrams:
+        entries = []
+        for slot, listed in zip(codebook.slot.values(), by_slot, strict=True):
+            for ngram in listed:
+                key = 0
+                for word in reversed(codebook.encode(ngram.split("\t"))):
+                    key = (key * _MULTIPLIER + word + 2**63) % 2**64 - 2**63
+                entries.append((key, slot))
+        return Ngrams(*np.array(sorted(entries), np.int64).reshape(-1, 2).T.copy())
+
+    def flags(words: Iterable[str]) -> Array:
+        marked = np.zeros(len(codebook.actions), np.bool_)
+        marked[codebook.encode(word for word in words if word in codebook.word)] = True
+        return marked
+
+    demands = np.array(evidence.demands, np.int32).reshape(len(codebook.slot), 2)
+    word_sets = (SENTENCE_ENDS, evidence.before_stop, evidence.last, evidence.stray_values)
+    return Rules(ngrams(evidence.says), ngrams(evidence.claims), demands, *map(flags, word_sets))
+
+
+@kernel
+def _count(values: Array, value: int) -> int:
+    count = 0
+    for other in values:
+        count += other == value
+    return count
+
+
+@kernel
+def _ends_ngram(words: Array, ngrams: Ngrams, slots: Array, among: bool) -> bool:
+    """Whether the words end on an n-gram of a slot that is, or is not, among `slots`."""
+    key = 0
+    for back in range(min(LONGEST, len(words))):
+        key = key * _MULTIPLIER + words[len(words) - 1 - back]
+        low, high = 0, len(ngrams.keys)
+        while low < high:
+            middle = (low + high) >> 1
+            low, high = (middle + 1, high) if ngrams.keys[middle] < key else (low, middle)
+        while low < len(ngrams.keys) and ngrams.keys[low] == key:
+            if (_count(slots, ngrams.slots[low]) > 0) == among:
+                return True
+            low += 1
+    return False
+
+
+@kernel
+def _repeats(slots: Array, slot: int, tables: Tables) -> int:
+    """1 if the slot's attribute occurs more than once."""
+    count = 0
+    for other in slots:
+        count += tables.attribute[other] == tables.attribute[slot]
+    return min(count - 1, 1)
+
+
+@kernel
+def _has_said(state: Array, words: Array, tables: Tables, rules: Rules) -> bool:
+    """Whether the words so far have said the current slot."""
+    slots, current = state[SLOTS : SLOTS + state[SLOT_COUNT]], state[CURRENT]
+    slot = slots[current]
+    if tables.placeholder[slot] >= 0:
+        return _count(words, tables.placeholder[slot]) == _count(slots[: current + 1], slot)
+    repeats = _repeats(slots, slot, tables)
+    if rules.demands[slot, repeats] == NEEDS_EVIDENCE:
+        # Of two values of one attribute, each must be in its own phrase, or they could swap.
+        for end in range(len(words) - state[PHRASE_LENGTH] if repeats else 0, len(words)):
+            if _ends_ngram(words[: end + 1], rules.says, slots[current : current + 1], True):
+                return True
+        return False
+    if rules.demands[slot, repeats] == NEEDS_NAME:
+        named = 0
+        for entry in range(tables.names.offsets[slot], tables.names.offsets[slot + 1]):
+            named += _count(words, tables.names.values[entry])
+        return named > 0
+    return state[PHRASE_LENGTH] > 0 or rules.demands[slot, repeats] == OPTIONAL
+
+
+@kernel
+def _is_faithful(state: Array, action: int, words: Array, tables: Tables, rules: Rules) -> bool:
+    """`words` are those said so far, and then the action."""
+    slots = state[SLOTS : SLOTS + state[SLOT_COUNT]]
+    if action == END_PLAN:
+        omissible = state[PLANNED] > 0
+        for slot in slots[state[PLANNED] :]:
+            omissible &= rules.demands[slot, _repeats(slots, slot, tables)] == OPTIONAL
+        return omissible
+    if action == END_PHRASE:
+        return _has_said(state, words[:-1], tables, rules)
+    if action < FIRST_SLOT + len(tables.attribute):
+        return True
+    if action >= tables.first_placeholder:
+        owner = tables.placeholder_slot[action - tables.first_placeholder]
+        return _count(words, action) <= _count(slots[: state[CURRENT] + 1], owner)
+    return not (rules.stray[action] or _ends_ngram(words, rules.claims, slots, False))
+
+
+@kernel
+def _stays_whole(state: Array, action: int, words: Array, tables: Tables, rules: Rules) -> bool:
+    if action == END_PHRASE or action == END_PLAN:
+        closed = state[CLOSED] or action == END_PLAN
+        ends = closed and state[CURRENT] + (action == END_PHRASE) == state[PLANNED]
+        return not ends or rules.last[state[LAST_WORD]]
+    if action < FIRST_SLOT + len(tables.attribute):
+        return True
+    if rules.is_stop[action] and not rules.before_stop[state[LAST_WORD]]:
+        return False
+    if action == state[LAST_WORD] and action < tables.first_placeholder:
+        return False
+    slots, loops = state[SLOTS : SLOTS + state[SLOT_COUNT]], 0
+    for end in range(2, len(words) - 1):
+        loops += (
+            words[end] == action and words[end - 1] == words[-2] and words[end - 2] == words[-3]
+        )
+    # An attribute that the MR repeats may be worded the same way again.
+    return loops == 0 or loops < _count(slots, slots[state[CURRENT]])
+
+
+@kernel
+def _log_normaliser(scores: Array) -> float:
+    top, total = scores[0], np.float32(0)
+    for score in scores:
+        top = max(top, score)
+    for score in scores:
+        if score > top - 12:
+            total += np.exp(score - top)
+    return top + np.log(total)
+
+
+@kernel
+def extend(
+    data: Array,
+    rows: Array,
+    inputs: Array,
+    totals: Array,
+    legal: Ragged,
+    scores: Array,
+    tables: Tables,
+    rules: Rules,
+    checks: Checks,
+    words: Array,
+    choices: Choices,
+) -> None:
+    """Rank the extensions by log probability. Only those that would make the beam are checked."""
+    for index, row in enumerate(rows):
+        state, size = data[row], 0
+        first = SLOTS + state[SLOT_COUNT]
+        for action in state[first : first + state[LENGTH]]:
+            words[size] = action
+            size += action != END_PHRASE
+        start, stop = legal.offsets[index], legal.offsets[index + 1]
+        base = totals[index] - _log_normaliser(scores[start:stop])
+        best, parents = choices.totals[inputs[index]], choices.parents[inputs[index]]
+        actions = choices.actions[inputs[index]]
+        for position in range(start, stop):
+            total, action = base + scores[position], legal.values[position]
+            if not total > best[-1]:
+                continue
+            words[size] = action
+            if checks.faithful and not _is_faithful(
+                state, action, words[: size + 1], tables, rules
+            ):
+                continue
+            if checks.whole and not _stays_whole(state, action, words[: size + 1], tables, rules):
+                continue
+            place = len(best) - 1
+            while place and total > best[place - 1]:
+                best[place], parents[place] = best[place - 1], parents[place - 1]
+                actions[place] = actions[place - 1]
+                place -= 1
+            best[place], parents[place], actions[place] = total, index, action

@@ -1,0 +1,154 @@
+"""Turns training rows into pairs of a frame and words, with placeholders for verbatim values."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from il_nlg.core import Row
+from il_nlg.plugins.systems.generation.frames import VERBATIM, Pair, Slot
+from il_nlg.plugins.systems.generation.mr import Item
+from il_nlg.plugins.systems.generation.text import Stretch, fold, tokens
+from il_nlg.plugins.systems.generation.values import (
+    OPEN_CLASS,
+    Sighting,
+    ValueKinds,
+    find_constants,
+    find_lists,
+    frame_of,
+    sightings,
+)
+
+SPARE_ROWS = 200
+"""Rows of an attribute of constants that are repeated with a placeholder, for unseen values."""
+
+
+class Reading(NamedTuple):
+    """A row, with the places where its values may stand."""
+
+    row: Row
+    text: str
+    items: tuple[Item, ...]
+    sightings: list[Sighting]
+
+
+class Delexicalised(NamedTuple):
+    """A pair, and how its words were written."""
+
+    pair: Pair
+    text: str
+    spans: list[tuple[int, int]]
+    values: dict[int, str]
+    """The value behind the placeholder at each position."""
+    repeats_a_name: bool
+
+
+def read_row(row: Row, kinds: ValueKinds) -> Reading:
+    text, items = fold(row.reference), kinds.items(row.input)
+    return Reading(row, text, items, sightings(items, text))
+
+
+def learn_kinds(
+    rows: Sequence[Row],
+    verbatim: Collection[str],
+    constant: Collection[str],
+    lists: Collection[str],
+) -> tuple[ValueKinds, list[Reading]]:
+    """Decide each value's kind, except for the attributes that the user has decided."""
+    kinds = ValueKinds({}, (find_lists(rows) - {*verbatim, *constant}) | set(lists))
+    readings = [read_row(row, kinds) for row in rows]
+    learned = find_constants(
+        both for r in readings for both in zip(r.items, r.sightings, strict=True)
+    )
+    kinds.constants.update(
+        {name: values for name, values in learned.items() if name not in verbatim}
+    )
+    for item in (item for reading in readings for item in reading.items):
+        if item.attribute in constant and item.special is None:
+            kinds.constants[item.attribute].add(fold(item.value))
+    return kinds, readings
+
+
+class Delexicaliser:
+    """Where a value stands twice, as `a` may, its usual neighbours tell which is the value."""
+
+    def __init__(self, kinds: ValueKinds, readings: Sequence[Reading], *, ordered: bool) -> None:
+        self._kinds, self._ordered = kinds, ordered
+        self._neighbours: Counter[tuple[str, str, str]] = Counter()
+        for reading in readings:
+            for item, sighting in zip(reading.items, reading.sightings, strict=True):
+                if len(sighting.places) == 1:
+                    self._neighbours.update(_neighbours(item, reading.text, sighting.places[0]))
+        values = Counter(item.attribute for item in {i for r in readings for i in r.items})
+        self._names = {attribute for attribute, count in values.items() if count >= OPEN_CLASS}
+
+    def delexicalise(self, reading: Reading, spare: Item | None = None) -> Delexicalised:
+        """With `spare`, that constant gets a placeholder too."""
+        items, text = reading.items, reading.text
+        slots = [Slot(i.attribute, VERBATIM) if i == spare else self._kinds.slot(i) for i in items]
+        placed: dict[Stretch, int] = {}
+        claims = [
+            (
+                -sum(self._neighbours[key] for key in _neighbours(items[index], text, place))
+                if len(places) > 1
+                else 0,
+                place,
+                index,
+            )
+            for index, (places, _) in enumerate(reading.sightings)
+            if slots[index].verbatim
+            for place in places
+        ]
+        for _, place, index in sorted(claims):
+            if place not in placed and index not in placed.values():
+                placed[place] = index
+        repeats = any(
+            place not in placed and items[index].attribute in self._names
+            for _, place, index in claims
+        )
+        spans: list[tuple[int, int]] = []
+        words: list[str] = []
+        values, position = {}, 0
+        for place in [*sorted(placed), Stretch(len(text), len(text))]:
+            between = tokens(text, position, place.start)
+            spans += between
+            words += [text[start:stop] for start, stop in between]
+            if place in placed:
+                values[len(words)] = items[placed[place]].value
+                spans.append(place)
+                words.append(slots[placed[place]].placeholder)
+            position = place.stop
+        frame = frame_of(reading.row.input.act, slots, ordered=self._ordered)
+        gold = None
+        if reading.row.annotation is not None and items == reading.row.input.items:
+            gold = self._gold(reading.row, slots, spans)
+        return Delexicalised(
+            Pair(frame, tuple(words), gold), reading.row.reference, spans, values, repeats
+        )
+
+    def spares(self, readings: Sequence[Reading]) -> Iterator[Delexicalised]:
+        """Rows that teach how to say an unseen value of an attribute whose values are constants."""
+        slots = Counter(self._kinds.slot(item) for reading in readings for item in reading.items)
+        for reading in readings:
+            for item, sighting in zip(reading.items, reading.sightings, strict=True):
+                slot = Slot(item.attribute, VERBATIM)
+                if sighting.exact and slots[slot] < SPARE_ROWS and self._kinds.slot(item).constant:
+                    slots[slot] += 1
+                    yield self.delexicalise(reading, spare=item)
+
+    def _gold(self, row: Row, slots: list[Slot], spans: list[tuple[int, int]]) -> tuple[int, ...]:
+        order = list(range(len(slots)))
+        if not self._ordered:
+            order.sort(key=slots.__getitem__)
+        return tuple(
+            next(
+                (order.index(s.item) for s in row.annotation if s.start < stop and start < s.stop),
+                -1,
+            )
+            for start, stop in spans
+        )
+
+
+def _neighbours(item: Item, text: str, place: Stretch) -> list[tuple[str, str, str]]:
+    before = text[: place.start].rstrip().rpartition(" ")[2]
+    after = text[place.stop :].lstrip().partition(" ")[0]
+    return [(item.attribute, before, ""), (item.attribute, "", after)]

@@ -1,0 +1,30 @@
+"""The only rules that assume a language. `system.english = "off"` turns them off."""
+
+import re
+from collections.abc import Sequence
+
+_VOWEL_SOUND = re.compile(
+    r"[aeio]|u(?![bnrst][aeiou]|s[ab]\b)|hour|hon[eo]|8|1[18](?!\d)|[fhlmnrsx](?![a-z])"
+)
+_CONSONANT_SOUND = re.compile(r"eu|one\b|once\b")
+_IRREGULAR = {("child", "s"): "children", ("true", "ly"): "truly"}
+
+
+def looks_english(texts: Sequence[Sequence[str]]) -> bool:
+    markers = sum(not {"the", "is", "are", "you"}.isdisjoint(words) for words in texts)
+    return markers > len(texts) / 4 and any("the" in words for words in texts)
+
+
+def article_before(word: str) -> str:
+    return "an" if _VOWEL_SOUND.match(word) and not _CONSONANT_SOUND.match(word) else "a"
+
+
+def with_suffix(stem: str, suffix: str) -> str:
+    """Join a suffix that the corpus writes apart, as in `inch -s`."""
+    if (stem, suffix) in _IRREGULAR:
+        return _IRREGULAR[stem, suffix]
+    if re.search(r"[^aeiou]y$", stem) and suffix in ("s", "er", "ly"):
+        return f"{stem[:-1]}i{'es' if suffix == 's' else suffix}"
+    if suffix == "s" and stem.endswith(("s", "x", "ch", "sh")):
+        return f"{stem}es"
+    return stem + suffix[stem.endswith("e") and suffix.startswith("e") :]

@@ -1,0 +1,160 @@
+"""Learns what makes a sentence faithful and whole, for the decoder to insist on.
+
+An n-gram around a slot's name is evidence for the slot if training texts that have it nearly
+always have that slot: "no wifi" and "has wifi" are evidence, but "wifi" alone is not.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+import attrs
+
+from il_nlg.plugins.systems.generation.frames import Pair, Slot, is_placeholder
+from il_nlg.plugins.systems.generation.names import is_own_word
+from il_nlg.plugins.systems.generation.text import SENTENCE_ENDS
+
+LONGEST = 4
+CERTAIN = 0.85
+"""The share of an n-gram's rows that must have the slot."""
+CERTAIN_OF_OWN_WORDS = 0.55
+"""Less for a constant's own words: writers also use them for its near synonyms."""
+ROUTINE = 0.25
+"""What fewer of a slot's rows do than this is not asked of the generator."""
+
+OPTIONAL, PLANNED_ONLY, NEEDS_NAME, NEEDS_EVIDENCE = range(4)
+
+Ngram = tuple[str, ...]
+
+
+@attrs.frozen
+class Evidence:
+    """Lists are by slot, in the grammar's order."""
+
+    says: list[list[str]]
+    """N-grams, joined by tabs, any of which says the slot."""
+    claims: list[list[str]]
+    """N-grams that may not appear unless the MR has the slot."""
+    demands: list[tuple[int, int]]
+    """What the slot needs when its attribute occurs once in the MR, and when more often."""
+    before_stop: set[str]
+    """The words that may end a sentence."""
+    last: set[str]
+    """The words and marks that may end a text."""
+    stray_values: set[str]
+    """Words that are nearly always some placeholder's value, so would be invented as plain words."""
+
+
+def _around(words: Ngram, names: Mapping[str, object] | set[str]) -> set[Ngram]:
+    return {
+        words[start:stop]
+        for position, word in enumerate(words)
+        if word in names
+        for start in range(max(0, position - LONGEST + 1), position + 1)
+        for stop in range(position + 1, min(len(words), start + LONGEST) + 1)
+    }
+
+
+def _shortest(ngrams: set[Ngram]) -> list[str]:
+    """Without those that hold another."""
+    return sorted("\t".join(n) for n in ngrams if n[1:] not in ngrams and n[:-1] not in ngrams)
+
+
+def _attribute_evidence(
+    pairs: Sequence[Pair],
+    slots: Sequence[Slot],
+    names: Mapping[Slot, Sequence[str]],
+    shared: set[str],
+) -> Iterator[tuple[Slot, set[Ngram], set[Ngram], tuple[int, int]]]:
+    attribute, all_names = slots[0].attribute, {word for slot in slots for word in names[slot]}
+    seen: Counter[Ngram] = Counter()
+    hits: dict[Slot, Counter[Ngram]] = defaultdict(Counter)
+    texts: dict[tuple[Slot, bool], list[Ngram]] = defaultdict(list)
+    for frame, words, _ in pairs:
+        present = [slot for slot in frame.slots if slot.attribute == attribute]
+        for slot in present:
+            texts[slot, len(present) > 1].append(words)
+        if len(present) < 2 and not all_names.isdisjoint(words):
+            seen.update(ngrams := _around(words, all_names))
+            if present:
+                hits[present[0]].update(ngrams)
+    for slot in slots:
+        rows, own_names = texts[slot, False] or texts[slot, True], set(names[slot])
+        fewest = 1 if len(rows) < 30 else 2 if len(rows) < 3000 else 5
+        found = {
+            n: hit / seen[n]
+            for n, hit in hits[slot].items()
+            if hit >= fewest and not own_names.isdisjoint(n)
+        }
+        says = {ngram for ngram, share in found.items() if share >= CERTAIN}
+        claims = {ngram for ngram in says if hits[slot][ngram] >= 3}
+        own = {word for word in own_names if slot.constant and is_own_word(word, slot)}
+        if _share(rows, {(word,) for word in own}, own) >= ROUTINE:
+            # A paraphrase may suit two values alike, so a constant is said in its own words.
+            says = {
+                n
+                for n, share in found.items()
+                if share >= CERTAIN_OF_OWN_WORDS and not own.isdisjoint(n)
+            }
+            says |= {(word,) for word in own - shared}
+        once, repeated = (
+            _demand(slot, texts[slot, many] or rows, says, own_names) for many in (False, True)
+        )
+        yield slot, says, claims, (once, repeated)
+
+
+def _share(texts: Sequence[Ngram], ngrams: set[Ngram], names: set[str]) -> float:
+    sample = texts[:: len(texts) // 300 + 1]
+    return sum(not ngrams.isdisjoint(_around(words, names)) for words in sample) / len(sample)
+
+
+def _demand(slot: Slot, texts: Sequence[Ngram], says: set[Ngram], names: set[str]) -> int:
+    if slot.value and _share(texts, says, names) >= ROUTINE:
+        return NEEDS_EVIDENCE
+    if _share(texts, {(name,) for name in names}, names) >= ROUTINE:
+        return NEEDS_NAME
+    # With few rows, a wording that was not learned can't be told from a routine omission.
+    return OPTIONAL if slot.constant and len(texts) >= 20 else PLANNED_ONLY
+
+
+def _usual(special: Counter[str], everywhere: Counter[str]) -> set[str]:
+    return {word for word, count in special.items() if count >= 0.03 * everywhere[word]}
+
+
+def learn_evidence(
+    pairs: Sequence[Pair],
+    slots: Sequence[Slot],
+    names: Mapping[Slot, Sequence[str]],
+    values: Counter[str],
+) -> Evidence:
+    """`values` counts the folded values that placeholders stood for."""
+    by_attribute: dict[str, list[Slot]] = defaultdict(list)
+    for slot in filter(names.__contains__, slots):
+        by_attribute[slot.attribute].append(slot)
+    constants = [slot for slot in slots if slot.constant]
+    candidates = {word for slot in constants for word in names[slot]}
+    shared = {word for word in candidates if sum(is_own_word(word, s) for s in constants) > 1}
+    learned = {
+        slot: (_shortest(says), _shortest(claims), demands)
+        for group in by_attribute.values()
+        for slot, says, claims, demands in _attribute_evidence(pairs, group, names, shared)
+    }
+    plain: tuple[list[str], list[str], tuple[int, int]] = ([], [], (PLANNED_ONLY, PLANNED_ONLY))
+    says, claims, demands = zip(*(learned.get(slot, plain) for slot in slots), strict=True)
+
+    texts = [pair.words for pair in pairs if pair.words]
+    everywhere = Counter(word for words in texts for word in words)
+    last = Counter(words[-1] for words in texts)
+    stopped = Counter(w[n - 1] for w in texts for n in range(1, len(w)) if w[n] in SENTENCE_ENDS)
+    placeholders = set(filter(is_placeholder, everywhere))
+    before_stop = (_usual(stopped + last, everywhere) | placeholders) - SENTENCE_ENDS
+    marks = SENTENCE_ENDS & set(last)
+    punctuated = sum(last[mark] for mark in marks) >= 0.8 * len(texts)
+    stray = {word for word, count in values.items() if 0 < everywhere[word] < 0.25 * count}
+    return Evidence(
+        list(says),
+        list(claims),
+        list(demands),
+        before_stop,
+        set(marks) if punctuated else before_stop | marks,
+        stray - {word for words in names.values() for word in words},
+    )

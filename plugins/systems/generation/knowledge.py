@@ -1,0 +1,152 @@
+"""All that the system learns from the training rows before any policy is fitted."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import attrs
+
+from il_nlg.core import InputError, Instance, PluginError, Row, stable_hash, unknown
+from il_nlg.plugins.systems.generation import english
+from il_nlg.plugins.systems.generation.delexicalise import Delexicalised, Delexicaliser, learn_kinds
+from il_nlg.plugins.systems.generation.evidence import Evidence, learn_evidence
+from il_nlg.plugins.systems.generation.frames import Aligner, Frame, Pair, Phrase, phrases_of
+from il_nlg.plugins.systems.generation.grammar import Codebook, Grammar, learn_grammar
+from il_nlg.plugins.systems.generation.language_model import LanguageModel, estimate
+from il_nlg.plugins.systems.generation.layout import END_PHRASE, END_PLAN, FIRST_SLOT
+from il_nlg.plugins.systems.generation.names import find_names
+from il_nlg.plugins.systems.generation.surface import Surface, learn_surface
+from il_nlg.plugins.systems.generation.text import fold
+from il_nlg.plugins.systems.generation.values import ValueKinds
+
+if TYPE_CHECKING:
+    from il_nlg.plugins.systems.generation.system import Generation
+
+
+class Target(NamedTuple):
+    """A training instance's reference."""
+
+    words: tuple[str, ...]
+    phrases: tuple[Phrase, ...]
+    pool: Sequence[tuple[str, ...]]
+    """Every reference of the frame."""
+
+
+@attrs.frozen
+class Knowledge:
+    kinds: ValueKinds
+    values: dict[str, list[str]]
+    """Some of each attribute's verbatim values."""
+    common_words: set[str]
+    """Values, such as `a`, that are also ordinary words of the texts."""
+    grammar: Grammar
+    evidence: Evidence
+    surface: Surface
+    pins: dict[str, list[str]] = attrs.field(factory=dict)
+
+
+def learn(
+    options: "Generation", rows: Sequence[Row], aligner: Aligner, seed: int
+) -> tuple[Knowledge, list[Instance]]:
+    attributes = {item.attribute for row in rows for item in row.input.items}
+    for name in {*options.placeholders, *options.constants, *options.lists} - attributes:
+        raise InputError(f"system options: {unknown('attribute', name, attributes)}")
+    kinds, readings = learn_kinds(rows, options.placeholders, options.constants, options.lists)
+    delexicaliser = Delexicaliser(kinds, readings, ordered=options.mr_order)
+    written = [delexicaliser.delexicalise(reading) for reading in readings]
+    texts = [row.pair.words for row in written]
+    is_english = options.english == "on" or (
+        options.english == "auto" and english.looks_english(texts)
+    )
+    surface = learn_surface(written, is_english)
+    # A name said twice would enter the dictionaries as plain words.
+    tidy = [row for row in written if not row.repeats_a_name]
+    written = tidy if len(tidy) >= 0.8 * len(written) and _covers(tidy, written) else written
+    real = [_pair(row, is_english) for row in written]
+    pairs = real + [_pair(row, is_english) for row in delexicaliser.spares(readings)]
+
+    names = find_names(real)
+    weights = Counter(pairs)
+    distinct = sorted(weights, key=lambda pair: pair[:2])
+    phrases = dict(zip(distinct, _align(aligner, distinct, seed), strict=True))
+    examples = ((pair.frame, phrases[pair]) for pair in distinct)
+    grammar = learn_grammar(examples, names, cooccurring=options.dictionaries == "co-occurring")
+    pools: dict[Frame, dict[tuple[str, ...], None]] = defaultdict(dict)
+    for pair in distinct:
+        pools[_unordered(pair.frame)][pair.words] = None
+    shared_pools = {frame: tuple(pool) for frame, pool in pools.items()}
+    instances = []
+    for pair in distinct:
+        target = Target(pair.words, phrases[pair], shared_pools[_unordered(pair.frame)])
+        key, weight = stable_hash(pair[:2]), weights[pair]
+        merged = [Instance(pair.frame, target, key, weight)]
+        instances += merged if options.merge else [Instance(pair.frame, target, key)] * weight
+
+    values: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in written:
+        for position, value in row.values.items():
+            values[row.pair.words[position][1:-1]][fold(value)] += 1
+    # An attribute with one value, such as a corpus's only type, can't be invented wrongly.
+    varied = sum((counts for counts in values.values() if len(counts) > 1), Counter[str]())
+    plain = Counter(word for words in texts for word in set(words))
+    knowledge = Knowledge(
+        kinds,
+        {name: [value for value, _ in counts.most_common(5)] for name, counts in values.items()},
+        {word for word, count in plain.items() if count > 0.15 * len(texts)},
+        grammar,
+        learn_evidence(real, grammar.slots, names, varied),
+        surface,
+    )
+    return knowledge, instances
+
+
+def _covers(some: Sequence[Delexicalised], every: Sequence[Delexicalised]) -> bool:
+    def parts(rows: Sequence[Delexicalised]) -> set[object]:
+        return {part for row in rows for part in (row.pair.frame.act, *row.pair.frame.slots)}
+
+    return parts(some) == parts(every)
+
+
+def _unordered(frame: Frame) -> Frame:
+    return Frame(frame.act, tuple(sorted(frame.slots)))
+
+
+def _pair(row: Delexicalised, is_english: bool) -> Pair:
+    """The article is one word until the values are filled in."""
+    if is_english and "an" in row.pair.words:
+        return row.pair._replace(words=tuple("a" if w == "an" else w for w in row.pair.words))
+    return row.pair
+
+
+def _align(aligner: Aligner, pairs: Sequence[Pair], seed: int) -> list[tuple[Phrase, ...]]:
+    labelled = list(aligner.align(pairs, seed))
+    try:
+        return [phrases_of(pair, labels) for pair, labels in zip(pairs, labelled, strict=True)]
+    except (ValueError, IndexError, TypeError):
+        raise PluginError(
+            f"aligner {type(aligner).__name__} must give each word of each pair "
+            "the index of a slot, or -1"
+        ) from None
+
+
+def learn_language_model(instances: Sequence[Instance], codebook: Codebook) -> LanguageModel:
+    attributes = codebook.tables.classifier_act.shape[1]
+    attribute_of, weights = codebook.tables.attribute.tolist(), []
+
+    def events() -> Iterator[int]:
+        for instance in instances:
+            classifiers = codebook.act[instance.input.act] * (attributes + 1)
+            plan, said = [0, 0], [0, 0]
+            for slot, words in instance.reference.phrases:
+                plan.append(FIRST_SLOT + codebook.slot[slot])
+                classifier = classifiers + attribute_of[codebook.slot[slot]]
+                for word in codebook.encode(words):
+                    yield from (classifier, said[-2], said[-1], word)
+                    said.append(word)
+                yield from (classifier, said[-2], said[-1], END_PHRASE)
+            plan.append(END_PLAN)
+            for step in range(2, len(plan)):
+                yield from (classifiers + attributes, *plan[step - 2 : step + 1])
+            weights.extend([instance.weight] * (len(said) + 2 * len(plan) - 7))
+
+    return estimate(events(), weights, len(codebook.actions))

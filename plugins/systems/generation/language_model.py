@@ -1,0 +1,65 @@
+"""For each classifier, the likeliest next actions after the last one and the last two."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from il_nlg.core import Array, Ragged
+
+SUCCESSORS = 4
+DISCOUNT = 0.75
+"""Taken off each count: the classifier trains on these very rows, and would trust one sighting."""
+
+
+class LanguageModel(NamedTuple):
+    contexts: Array
+    """Sorted. A context is `(classifier * base + second_last) * base + last`."""
+    successors: Ragged
+    probabilities: Array
+    base: int
+    """The number of actions plus one. `base - 1` as the second last action means any."""
+
+    def arrays(self) -> dict[str, Array]:
+        return {
+            "contexts": self.contexts,
+            "sizes": self.successors.sizes.astype(np.uint8),
+            "successors": self.successors.values,
+            "probabilities": self.probabilities,
+        }
+
+
+def estimate(events: Iterable[int], weights: Sequence[int], action_count: int) -> LanguageModel:
+    """`events` has four numbers for each weight: classifier, second last, last and next action."""
+    classifier, second_last, last, action = np.fromiter(events, np.int64).reshape(-1, 4).T
+    base = action_count + 1
+    earlier = np.concatenate([second_last, np.full_like(last, base - 1)])
+    contexts, context = np.unique(
+        (np.tile(classifier, 2) * base + earlier) * base + np.tile(last, 2), return_inverse=True
+    )
+    pairs, pair = np.unique(context * base + np.tile(action, 2), return_inverse=True)
+    counts = np.bincount(pair, np.tile(weights, 2))
+    context, action = np.divmod(pairs, base)
+    probabilities = (counts - DISCOUNT) / np.bincount(context, counts)[context]
+    order = np.lexsort((-counts, context))
+    ranks = np.arange(len(order)) - np.searchsorted(context, context)
+    kept = order[ranks < SUCCESSORS]
+    successors = Ragged.sized(np.bincount(context[kept]), action[kept].astype(np.int32))
+    return LanguageModel(contexts, successors, probabilities[kept].astype(np.float32), base)
+
+
+def restore(arrays: Mapping[str, Array], action_count: int) -> LanguageModel:
+    contexts, sizes, successors, probabilities = (
+        arrays[name] for name in ("contexts", "sizes", "successors", "probabilities")
+    )
+    types = (contexts.dtype, sizes.dtype, successors.dtype, probabilities.dtype)
+    if not (
+        types == (np.int64, np.uint8, np.int32, np.float32)
+        and contexts.shape == sizes.shape == (len(contexts),)
+        and successors.shape == probabilities.shape == (sizes.sum(),)
+        and sizes.max() <= SUCCESSORS
+        and 0 <= successors.min() <= successors.max() < action_count
+        and 0 <= probabilities.min() <= probabilities.max() <= 1
+    ):
+        raise ValueError("the language model is unsound")
+    return LanguageModel(contexts, Ragged.sized(sizes, successors), probabilities, action_count + 1)

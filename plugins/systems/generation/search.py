@@ -1,0 +1,108 @@
+"""Finds sentences for frames: greedily, or with a beam."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from il_nlg.core import (
+    Array,
+    Batch,
+    Instance,
+    Mixture,
+    Policy,
+    Ragged,
+    Scorer,
+    States,
+    advance,
+    begin,
+    finish,
+    stable_hash,
+)
+from il_nlg.plugins.systems.generation.beam import Checks, Choices, extend
+from il_nlg.plugins.systems.generation.frames import Frame
+from il_nlg.plugins.systems.generation.layout import CURRENT, LENGTH
+
+if TYPE_CHECKING:
+    from il_nlg.plugins.systems.generation.system import Generation
+
+MARGIN = 12.0
+"""A hypothesis that is this far below its input's best, in log probability, is dropped."""
+
+
+class Candidate(NamedTuple):
+    words: tuple[str, ...]
+    score: float
+    """The mean log probability of its actions."""
+    state: States
+
+
+def _start(system: "Generation", frames: Sequence[Frame]) -> States:
+    return begin(system, Batch([Instance(frame, key=stable_hash(frame)) for frame in frames]))
+
+
+def greedy(system: "Generation", policy: Policy, frames: Sequence[Frame]) -> list[list[Candidate]]:
+    states = _start(system, frames)
+    finish(system, states, policy)
+    outputs = enumerate(system.outputs(states))
+    return [[Candidate(words, 0.0, states[row : row + 1])] for row, words in outputs]
+
+
+def scores_of(system: "Generation", policy: Policy, states: States, legal: Ragged) -> Array:
+    """A policy's scores; for a mixture, those of the member that each state draws."""
+    if isinstance(policy, Scorer):
+        return policy.checked_scores(system, states, legal)
+    if not isinstance(policy, Mixture):
+        return np.where(
+            legal.values == policy.choose(system, states)[legal.owners], 0, -np.float32(5)
+        )
+    scores = np.empty(len(legal.values), np.float32)
+    for member, rows in policy.draw(states):
+        scores[legal.positions(rows)] = scores_of(system, member, states[rows], legal.take(rows))
+    return scores
+
+
+def beam_search(
+    system: "Generation", policy: Policy, frames: Sequence[Frame], width: int, checks: Checks
+) -> list[list[Candidate]]:
+    """For each frame, about `width` different sentences that pass the checks, best first."""
+    states, totals = _start(system, frames), np.zeros(len(frames))
+    found: list[dict[tuple[str, ...], Candidate]] = [{} for _ in frames]
+    counts, words = np.zeros(len(frames), int), np.empty(states.data.shape[1], np.int32)
+    while len(states):
+        legal, shape = system.actions(states), (len(frames), width)
+        choices = Choices(
+            np.full(shape, -np.inf), np.zeros(shape, np.int64), np.zeros(shape, np.int32)
+        )
+        scores = scores_of(system, policy, states, legal)
+        tables, rules = system.codebook.tables, system.rules
+        extend(
+            states.data,
+            states.rows,
+            states.instances,
+            totals,
+            legal,
+            scores,
+            tables,
+            rules,
+            checks,
+            words,
+            choices,
+        )
+        kept = choices.totals > choices.totals[:, :1] - MARGIN
+        states, totals = states[choices.parents[kept]].copy(), choices.totals[kept]
+        advance(system, states, choices.actions[kept])
+        ended = system.finished(states)
+        if ended.any():
+            done = states[ended].copy()
+            lengths = done.data[:, LENGTH] - done.data[:, CURRENT] + 1
+            means = (totals[ended] + system.word_bonus * lengths) / lengths**system.length_power
+            for row, (frame, output) in enumerate(
+                zip(done.instances, system.outputs(done), strict=True)
+            ):
+                if output not in found[frame] or found[frame][output].score < means[row]:
+                    found[frame][output] = Candidate(output, means[row], done[row : row + 1])
+                counts[frame] = len(found[frame])
+        going = ~ended & (counts[states.instances] < width)
+        states, totals = states[going], totals[going]
+    return [sorted(listed.values(), key=lambda one: -one.score) for listed in found]

@@ -1,0 +1,116 @@
+"""Fills values in, and writes words as the corpus would: capitals, spaces, suffixes and forms."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+
+import attrs
+
+from il_nlg.plugins.systems.generation import english
+from il_nlg.plugins.systems.generation.delexicalise import Delexicalised
+from il_nlg.plugins.systems.generation.frames import is_placeholder
+from il_nlg.plugins.systems.generation.text import SENTENCE_ENDS, fold, is_punctuation, words_of
+
+INFLECTED_SHARE = 0.6
+
+
+@attrs.frozen
+class Surface:
+    english: bool
+    capitalises: bool
+    spellings: dict[str, str]
+    """The words that have capitals even inside a sentence."""
+    joins_left: set[str]
+    joins_right: set[str]
+    forms: dict[str, dict[str, str]]
+    """How a folded value is inflected after each word."""
+
+    def write(
+        self, words: Sequence[str], values: Mapping[str, Sequence[str]], *, raw: bool = False
+    ) -> str:
+        """The text for these words. The k-th of a placeholder takes its k-th value."""
+        filled = self._fill(words, values)
+        if raw:
+            return " ".join(filled)
+        pieces: list[str] = []
+        starts_sentence, previous = True, ""
+        for word, text in zip(words, filled, strict=True):
+            if not is_placeholder(word):
+                text = self.spellings.get(text, text)
+                if starts_sentence and self.capitalises:
+                    text = text[0].title() + text[1:]
+            if pieces and self._is_suffix(word):
+                pieces[-1] = english.with_suffix(pieces[-1], word[1:])
+            elif pieces and (word in self.joins_left or previous in self.joins_right):
+                pieces[-1] += text
+            else:
+                pieces.append(text)
+            starts_sentence = word in SENTENCE_ENDS or (
+                starts_sentence and word in self.joins_right
+            )
+            previous = word
+        return " ".join(pieces)
+
+    def _fill(self, words: Sequence[str], values: Mapping[str, Sequence[str]]) -> list[str]:
+        filled, used = list(words), dict.fromkeys(values, 0)
+        for position, word in enumerate(words):
+            if word in values:
+                value = values[word][min(used[word], len(values[word]) - 1)]
+                used[word] += 1
+                before = words[position - 1] if position else ""
+                filled[position] = self.forms.get(fold(value), {}).get(before, value)
+        if self.english:
+            for position, word in enumerate(words[:-1]):
+                if word == "a" and not is_punctuation(words[position + 1]):
+                    filled[position] = english.article_before(fold(filled[position + 1]))
+        return filled
+
+    def _is_suffix(self, word: str) -> bool:
+        split_off = word[0] == "-" and word[1:].isalpha() and len(word) <= 4
+        return self.english and split_off and word not in self.joins_left
+
+
+def learn_surface(rows: Sequence[Delexicalised], is_english: bool) -> Surface:
+    spelt: Counter[str] = Counter()
+    marks, left, right, capitals = (Counter[str]() for _ in range(4))
+    forms: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for pair, text, spans, values, _ in rows:
+        before = ""
+        for position, (word, (start, stop)) in enumerate(zip(pair.words, spans, strict=True)):
+            written = text[start:stop]
+            if position in values:
+                same = "".join(words_of(written)) == "".join(words_of(values[position]))
+                forms[fold(values[position]), before]["" if same else written] += 1
+            elif not word.isalnum():
+                marks[word] += 1
+                left[word] += position > 0 and spans[position - 1][1] == start
+                right[word] += position + 1 < len(spans) and spans[position + 1][0] == stop
+            if position not in values and before and before not in SENTENCE_ENDS:
+                spelt[written] += 1
+            elif position not in values:
+                capitals["upper" if written[0].isupper() else "lower"] += written[0].isalpha()
+            before = word
+    # A word such as "kid-friendly" touches the comma after it, but it is the comma that clings.
+    joins_left = {w for w, n in marks.items() if left[w] > n / 2 and not w[0].isalnum()}
+    joins_right = {w for w, n in marks.items() if right[w] > n / 2 and not w[-1].isalnum()}
+    joins_right -= {word for word in marks if is_punctuation(word) or word in ")]”»%"}
+    if left[","] <= marks[","] / 2 and left["."] <= marks["."] / 2:
+        # The corpus is tokenised, so it can't show how its marks are written.
+        joins_left |= {word for word in marks if is_punctuation(word) or word[0] in "'’)"}
+        joins_right |= {"("}
+    spellings = {fold(written): written for written, _ in reversed(spelt.most_common())}
+    inflections: dict[str, dict[str, str]] = defaultdict(dict)
+    for (value, before), counts in forms.items():
+        form, count = counts.most_common(1)[0]
+        # English values don't inflect: what varies is the writers' care.
+        if form and count >= INFLECTED_SHARE * counts.total() and not is_english:
+            inflections[value][before] = form
+    return Surface(
+        is_english,
+        capitals["upper"] >= capitals["lower"]
+        if capitals.total()
+        else any(row.text != row.text.lower() for row in rows),
+        {word: written for word, written in spellings.items() if word != written},
+        joins_left,
+        joins_right,
+        dict(inflections),
+    )
