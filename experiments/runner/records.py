@@ -1,0 +1,65 @@
+"""What a run leaves behind."""
+
+from typing import Any
+
+import attrs
+
+from il_nlg.core import Array
+
+
+@attrs.frozen
+class Epoch:
+    """One policy of a run, and the work that it took."""
+
+    name: str
+    seconds: float = 0.0
+    rollouts: int = 0
+    expert_calls: int = 0
+    train_loss: float | None = None
+    scores: dict[str, float] = attrs.field(factory=dict)
+    """By `split/subset/metric`, for this fold alone."""
+
+
+@attrs.frozen
+class Sample:
+    """The rows that one subset of a split scores."""
+
+    checksum: str
+    sizes: list[int]
+    """How many of them are in each of the groups that intervals are computed over."""
+
+
+@attrs.frozen
+class Record:
+    """The content of `run.json`."""
+
+    settings: dict[str, Any]
+    seed: int | None
+    fold: int
+    corpus: str
+    data_checksum: str
+    code: dict[str, str]
+    versions: dict[str, str]
+    threads: int
+    signatures: dict[str, str]
+    samples: dict[str, Sample]
+    """By `split/subset`."""
+    epochs: list[Epoch]
+    best: str
+    """The epoch that validates best."""
+    faults: dict[str, dict[int, list[str]]]
+    """For each outputs file, what is wrong with which row."""
+
+    def epoch(self, name: str) -> Epoch:
+        """An epoch by its name, or `best`."""
+        wanted = self.best if name == "best" else name
+        return next(epoch for epoch in self.epochs if epoch.name == wanted)
+
+
+@attrs.frozen(eq=False)
+class Result:
+    record: Record
+    sums: dict[str, Array]
+    """By `split/subset/metric`: the metric's statistics, summed for each epoch and group."""
+    outputs: dict[str, list[str]]
+    """Of the final policy under `valid` and `test`, and of the best under `test.best` and so on."""

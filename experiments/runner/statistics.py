@@ -1,0 +1,100 @@
+"""Intervals and paired tests that count both the seeds and the sampling of the test rows.
+
+The variance of a mean score is its variance over seeds plus its jackknife variance over groups of
+rows. Noise that depends on both is in both terms, which errs on the side of caution.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import attrs
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from il_nlg.core import Array
+
+LEVEL = 0.05
+
+Variance = tuple[float, float]
+"""One source of variance, and its degrees of freedom."""
+
+
+@attrs.frozen
+class Estimate:
+    """An arm's score by one metric on one sample of rows."""
+
+    by_seed: dict[int, float]
+    left_out: list[float]
+    """The mean over seeds, with each group of rows left out in turn."""
+
+    @staticmethod
+    def of(sums: dict[int, Array], total: Callable[[Array], float]) -> "Estimate":
+        """From each seed's statistics, with a line for each group that has rows."""
+        wholes = {seed: lines.sum(0) for seed, lines in sums.items()}
+        rests = (wholes[seed] - lines for seed, lines in sums.items() if len(lines) > 1)
+        scores = [[total(line) for line in rest] for rest in rests]
+        left_out = np.mean(scores, axis=0).round(8).tolist() if scores else []
+        return Estimate({seed: float(total(whole)) for seed, whole in wholes.items()}, left_out)
+
+    @property
+    def mean(self) -> float:
+        return float(np.mean(list(self.by_seed.values())))
+
+    @property
+    def spread(self) -> float:
+        """The standard deviation over seeds; 0 for one seed."""
+        return math.sqrt(_seeds(list(self.by_seed.values()))[0] * len(self.by_seed))
+
+
+class Inference(NamedTuple):
+    value: float
+    margin: float
+    """Half the width of the 95% interval; NaN if the rows are too few to tell."""
+    p: float
+    """Two-sided, for the hypothesis that the value is 0."""
+
+
+def interval(estimate: Estimate) -> Inference:
+    seeds = _seeds(list(estimate.by_seed.values()))
+    return _infer(estimate.mean, [seeds, _rows(np.array(estimate.left_out))])
+
+
+def difference(one: Estimate, other: Estimate) -> Inference:
+    """`one` minus `other`, paired by rows and, if they have the same ones, by seeds."""
+    if one.by_seed.keys() == other.by_seed.keys():
+        seeds = [_seeds([score - other.by_seed[seed] for seed, score in one.by_seed.items()])]
+    else:
+        seeds = [_seeds(list(arm.by_seed.values())) for arm in (one, other)]
+    rows = _rows(np.subtract(one.left_out, other.left_out))
+    return _infer(one.mean - other.mean, [*seeds, rows])
+
+
+def holm(p_values: Sequence[float], family: int) -> list[float]:
+    """Holm's correction, for these tests out of a family of at least as many."""
+    corrected, highest = [1.0] * len(p_values), 0.0
+    for rank, index in enumerate(np.argsort(p_values)):
+        highest = corrected[index] = min(1.0, max(highest, (family - rank) * p_values[index]))
+    return corrected
+
+
+def _seeds(scores: Sequence[float]) -> Variance:
+    count = len(scores)
+    return (float(np.var(scores, ddof=1)) / count, count - 1) if count > 1 else (0.0, 1)
+
+
+def _rows(left_out: Array) -> Variance:
+    count = len(left_out)
+    return ((count - 1) * float(left_out.var()), count - 1) if count > 1 else (math.nan, 1)
+
+
+def _infer(value: float, variances: Sequence[Variance]) -> Inference:
+    error = math.sqrt(sum(variance for variance, _ in variances))
+    if math.isnan(error):
+        return Inference(value, math.nan, 1.0)
+    if error < 1e-9:
+        return Inference(value, 0.0, float(abs(value) < 1e-9))
+    # Satterthwaite's degrees of freedom: few, where few seeds bring most of the variance.
+    freedom = error**4 / sum(variance**2 / degrees for variance, degrees in variances)
+    margin = error * stdtrit(freedom, 1 - LEVEL / 2)
+    return Inference(value, float(margin), float(2 * stdtr(freedom, -abs(value) / error)))

@@ -1,0 +1,72 @@
+"""Runs what an experiment's folder lacks, and reports on all of it."""
+
+import contextlib
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import joblib
+
+from il_nlg.experiments.runner.cluster import ClusterWorkers
+from il_nlg.experiments.runner.experiment import Experiment
+from il_nlg.experiments.runner.folder import Folder
+from il_nlg.experiments.runner.plan import Run, plan
+from il_nlg.experiments.runner.pooling import summarise
+from il_nlg.experiments.runner.report import publish
+from il_nlg.experiments.runner.schedule import Schedule
+from il_nlg.experiments.runner.workers import Failure, LocalWorkers, Workers
+from il_nlg.plugins.kit.console import progress_bar
+
+
+def list_runs(experiment: Experiment, path: Path) -> None:
+    runs, folder = plan(experiment).runs, Folder(path)
+    for run in runs:
+        print(f"{run}{' (finished)' if folder.has(run) else ''}")
+    _say(f"{len(runs)} runs in {path}")
+
+
+def sweep(experiment: Experiment, path: Path, jobs: int | None, cluster: str | None) -> int:
+    """Returns the exit status: 0, or as the failed runs call for."""
+    planned, failures = plan(experiment), {}
+    with Folder(path).locked() as folder:
+        runs = [run for run in planned.runs if not folder.has(run)]
+        _say(f"{len(runs)} of {len(planned.runs)} runs to do in {path}")
+        if runs:
+            workers = (
+                ClusterWorkers(cluster)
+                if cluster
+                else LocalWorkers(jobs or joblib.cpu_count(), len(runs), path / ".compiling")
+            )
+            with contextlib.closing(workers):
+                failures = _execute(Schedule(runs, planned.plugins), runs, workers, folder)
+        messages = {run: failures[run].message for run in runs if run in failures}
+        results, summary = summarise(experiment, planned, folder, messages)
+        folder.replace_results(results, summary)
+        publish(summary, folder)
+    if not failures:
+        return 0
+    _say(f"error: {len(failures)} of {len(planned.runs)} runs failed; see their failure.txt")
+    return 2 if all(failure.bad_input for failure in failures.values()) else 1
+
+
+def _execute(
+    schedule: Schedule, runs: Sequence[Run], workers: Workers, folder: Folder
+) -> dict[Run, Failure]:
+    failures = {}
+    with progress_bar() as progress:
+        progress("runs", 0, len(runs))
+        for done, (run, result) in enumerate(schedule.execute(workers), 1):
+            if isinstance(result, Failure):
+                failures[run], news = result, f"failed: {result.message}"
+                folder.write(folder.place(run) / "failure.txt", result.trace or result.message)
+            else:
+                folder.save(run, result)
+                news = f"trained in {result.record.epochs[-1].seconds:.1f} s"
+                news = "scored" if run.seed is None else news
+            _say(f"[{done}/{len(runs)}] {run}: {news}")
+            progress("runs", done, len(runs))
+    return failures
+
+
+def _say(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
