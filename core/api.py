@@ -15,12 +15,14 @@ from il_nlg.core.settings import Settings, open_corpus, resolve
 from il_nlg.core.training import Progress
 
 Data = str | Path | Corpus
-Overrides = Mapping[str, Any] | Layer | None
+Overrides = Mapping[str, Any] | Layer | Sequence[Layer] | None
 
 
 def configure(data: Data, settings: Overrides = None) -> tuple[Sequence[Corpus], Settings]:
     """The corpus, split into its folds, and the complete settings for it."""
-    layers = [settings if isinstance(settings, Layer) else Layer(settings or {})]
+    if not isinstance(settings, Sequence):
+        settings = [settings if isinstance(settings, Layer) else Layer(settings or {})]
+    layers = list(settings)
     corpus = data if isinstance(data, Corpus) else open_corpus(data, layers)
     resolved = resolve(layers, corpus.system)
     return resolved.build("split").apply(corpus), resolved

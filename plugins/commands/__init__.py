@@ -5,5 +5,5 @@ from il_nlg.core import Registry, hookimpl
 
 @hookimpl
 def register_components(registry: Registry) -> None:
-    for name in ("train", "generate", "evaluate", "explain", "data", "plugins"):
+    for name in ("train", "generate", "evaluate", "explain", "pin", "data", "plugins"):
         registry.add("command", name, f"{__name__}.{name}:command")

@@ -1,6 +1,6 @@
 """The naive alignment of section 3.1."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
 import attrs
@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from il_nlg.core import option
 from il_nlg.plugins.experts.anchors import FREE, anchor_placeholders, fill_gaps
-from il_nlg.plugins.systems.generation import Aligner, Pair, Slot, find_names, is_punctuation
+from il_nlg.plugins.systems.generation import Aligner, Pair, is_punctuation
 
 LONGEST = 4
 
@@ -27,28 +27,17 @@ class Naive(Aligner):
     )
 
     def align(self, pairs: Sequence[Pair], seed: int) -> list[list[int]]:
-        names = find_names(pairs) if self.correlated else {}
         forward = self.gaps == "forward"
-        return [
-            fill_gaps(pair.words, self._anchors(pair, names), forward=forward) for pair in pairs
-        ]
+        return [fill_gaps(pair.words, self._anchors(pair), forward=forward) for pair in pairs]
 
-    def _anchors(self, pair: Pair, names: Mapping[Slot, Sequence[str]]) -> list[int]:
+    def _anchors(self, pair: Pair) -> list[int]:
         labels, words = anchor_placeholders(pair), pair.words
         waiting = {}
         for index, slot in enumerate(pair.frame.slots):
-            named = (
-                [
-                    n
-                    for name in names.get(slot, ())
-                    for n, word in enumerate(words)
-                    if word == name and labels[n] == FREE
-                ]
-                if not set(names.get(slot, ())).isdisjoint(words)
-                else []
-            )
-            if named:
-                labels[named[0]] = index
+            names = [name for name in pair.names[index] if name in words] if self.correlated else ()
+            places = (n for name in names for n, word in enumerate(words) if word == name)
+            if (place := next((n for n in places if labels[n] == FREE), None)) is not None:
+                labels[place] = index
             elif not slot.verbatim and slot.attribute:
                 waiting[index] = _letters(slot.value if slot.constant else slot.attribute)
         ngrams = _free_ngrams(words, labels) if waiting else {}

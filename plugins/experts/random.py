@@ -15,7 +15,7 @@ class Random(Aligner):
 
     def align(self, pairs: Sequence[Pair], seed: int) -> list[list[int]]:
         draws, alignments = random.Random(seed), []
-        for frame, words, _ in pairs:
+        for frame, words, *_ in pairs:
             count = min(len(words), len(frame.slots))
             labels = [*draws.sample(range(len(frame.slots)), count), *[FREE] * (len(words) - count)]
             draws.shuffle(labels)

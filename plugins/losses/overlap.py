@@ -38,7 +38,7 @@ class OverlapLoss(Loss):
     )
     penalties: Literal["all", "words", "none"] = option(
         "all",
-        "The penalties of section 3.2; `words` spares attributes whose dictionary lacks the next word",
+        "Section 3.2's penalties; `words` leaves out the one on attributes' dictionaries",
     )
 
     def floors(self, system: Generation, states: States, actions: Ragged) -> Array | None:

@@ -1,4 +1,5 @@
 from . import layout as layout
+from .explanation import explain as explain
 from .frames import Aligner as Aligner
 from .frames import Frame as Frame
 from .frames import Pair as Pair
@@ -10,7 +11,6 @@ from .mr import NO as NO
 from .mr import UNKNOWN as UNKNOWN
 from .mr import YES as YES
 from .mr import Item as Item
-from .names import find_names as find_names
 from .pooling import Placeholders as Placeholders
 from .pooling import Template as Template
 from .pooling import pool_keys as pool_keys

@@ -162,7 +162,7 @@ def _is_faithful(state: Array, action: int, words: Array, tables: Tables, rules:
 
 @kernel
 def _stays_whole(state: Array, action: int, words: Array, tables: Tables, rules: Rules) -> bool:
-    if action == END_PHRASE or action == END_PLAN:
+    if action in (END_PHRASE, END_PLAN):
         closed = state[CLOSED] or action == END_PLAN
         ends = closed and state[CURRENT] + (action == END_PHRASE) == state[PLANNED]
         return not ends or rules.last[state[LAST_WORD]]

@@ -41,7 +41,7 @@ class Evidence:
     last: set[str]
     """The words and marks that may end a text."""
     stray_values: set[str]
-    """Words that are nearly always some placeholder's value, so would be invented as plain words."""
+    """Words that are nearly always a placeholder's value: as plain words they are inventions."""
 
 
 def _around(words: Ngram, names: Mapping[str, object] | set[str]) -> set[Ngram]:
@@ -69,7 +69,7 @@ def _attribute_evidence(
     seen: Counter[Ngram] = Counter()
     hits: dict[Slot, Counter[Ngram]] = defaultdict(Counter)
     texts: dict[tuple[Slot, bool], list[Ngram]] = defaultdict(list)
-    for frame, words, _ in pairs:
+    for frame, words, *_ in pairs:
         present = [slot for slot in frame.slots if slot.attribute == attribute]
         for slot in present:
             texts[slot, len(present) > 1].append(words)

@@ -61,6 +61,8 @@ class Pair(NamedTuple):
     words: tuple[str, ...]
     gold: tuple[int, ...] | None = None
     """The corpus's own alignment, if it has one, in the form that `Aligner.align` returns."""
+    names: tuple[Sequence[str], ...] = ()
+    """For each slot, the words that are correlated with it in the corpus, the best first."""
 
 
 class Phrase(NamedTuple):

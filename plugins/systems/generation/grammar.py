@@ -9,7 +9,7 @@ import numpy as np
 
 from il_nlg.core import Array, Ragged
 from il_nlg.plugins.systems.generation.frames import Frame, Phrase, Slot, is_placeholder
-from il_nlg.plugins.systems.generation.layout import END_PHRASE, FIRST_SLOT
+from il_nlg.plugins.systems.generation.layout import END_PHRASE, END_PLAN, FIRST_SLOT
 
 MAX_PHRASE = 10_000
 
@@ -102,6 +102,8 @@ class Codebook:
             met = [self.act[act] for act in grammar.acts_with[attribute]]
             classifier_act[:, number] = met[0]
             classifier_act[met, number] = met
+        if not all(self.word.keys() >= set(words) for words in grammar.dictionaries.values()):
+            raise ValueError("a dictionary has an unknown word")
         values = {value: n for n, value in enumerate(sorted({slot.value for slot in slots}))}
         own = [self.word[slot.placeholder] if slot.verbatim else -1 for slot in slots]
         self.tables = Tables(
@@ -124,4 +126,5 @@ class Codebook:
         )
 
     def encode(self, words: Iterable[str]) -> list[int]:
-        return [self.word[word] for word in words]
+        """A word that training never saw gets a number that no word has."""
+        return [self.word.get(word, END_PLAN) for word in words]

@@ -1,16 +1,21 @@
 """All that the system learns from the training rows before any policy is fitted."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import attrs
 
 from il_nlg.core import InputError, Instance, PluginError, Row, stable_hash, unknown
 from il_nlg.plugins.systems.generation import english
-from il_nlg.plugins.systems.generation.delexicalise import Delexicalised, Delexicaliser, learn_kinds
+from il_nlg.plugins.systems.generation.delexicalise import (
+    Delexicalised,
+    Delexicaliser,
+    learn_kinds,
+    read_row,
+)
 from il_nlg.plugins.systems.generation.evidence import Evidence, learn_evidence
-from il_nlg.plugins.systems.generation.frames import Aligner, Frame, Pair, Phrase, phrases_of
+from il_nlg.plugins.systems.generation.frames import Aligner, Frame, Pair, Phrase, Slot, phrases_of
 from il_nlg.plugins.systems.generation.grammar import Codebook, Grammar, learn_grammar
 from il_nlg.plugins.systems.generation.language_model import LanguageModel, estimate
 from il_nlg.plugins.systems.generation.layout import END_PHRASE, END_PLAN, FIRST_SLOT
@@ -68,7 +73,7 @@ def learn(
     names = find_names(real)
     weights = Counter(pairs)
     distinct = sorted(weights, key=lambda pair: pair[:2])
-    phrases = dict(zip(distinct, _align(aligner, distinct, seed), strict=True))
+    phrases = dict(zip(distinct, _align(aligner, distinct, names, seed), strict=True))
     examples = ((pair.frame, phrases[pair]) for pair in distinct)
     grammar = learn_grammar(examples, names, cooccurring=options.dictionaries == "co-occurring")
     pools: dict[Frame, dict[tuple[str, ...], None]] = defaultdict(dict)
@@ -118,8 +123,22 @@ def _pair(row: Delexicalised, is_english: bool) -> Pair:
     return row.pair
 
 
-def _align(aligner: Aligner, pairs: Sequence[Pair], seed: int) -> list[tuple[Phrase, ...]]:
-    labelled = list(aligner.align(pairs, seed))
+def target_for(system: "Generation", row: Row, aligner: Aligner) -> Instance:
+    """A row that training did not have, aligned as training rows are."""
+    knowledge = system.knowledge
+    reading = read_row(row, knowledge.kinds)
+    delexicaliser = Delexicaliser(knowledge.kinds, [reading], ordered=system.mr_order)
+    pair = _pair(delexicaliser.delexicalise(reading), knowledge.surface.english)
+    names = dict(zip(knowledge.grammar.slots, knowledge.grammar.names, strict=True))
+    (phrases,) = _align(aligner, [pair], names, 0)
+    return Instance(pair.frame, Target(pair.words, phrases, [pair.words]))
+
+
+def _align(
+    aligner: Aligner, pairs: Sequence[Pair], names: Mapping[Slot, Sequence[str]], seed: int
+) -> list[tuple[Phrase, ...]]:
+    named = [p._replace(names=tuple(names.get(slot, ()) for slot in p.frame.slots)) for p in pairs]
+    labelled = list(aligner.align(named, seed))
     try:
         return [phrases_of(pair, labels) for pair, labels in zip(pairs, labelled, strict=True)]
     except (ValueError, IndexError, TypeError):

@@ -30,6 +30,7 @@ from il_nlg.plugins.systems.generation.grammar import Codebook
 from il_nlg.plugins.systems.generation.knowledge import Knowledge, learn, learn_language_model
 from il_nlg.plugins.systems.generation.layout import LENGTH, SLOT_COUNT, SLOTS
 from il_nlg.plugins.systems.generation.mr import MR, Item
+from il_nlg.plugins.systems.generation.pins import make_pin, shape_and_values
 from il_nlg.plugins.systems.generation.syntax import format_mr, parse_mr
 
 
@@ -198,6 +199,15 @@ class Generation(System):
     ) -> list[list[writer.Sentence]]:
         """Up to `count` different sentences for each MR, best first, with any doubts."""
         return writer.write(self, policy, mrs, count)
+
+    def pin(self, mr: MR, sentence: str) -> None:
+        """Give this wording to every MR of the same shape."""
+        shape, pieces = make_pin(self, mr, sentence)
+        self.knowledge.pins[shape] = pieces
+
+    def unpin(self, mr: MR) -> None:
+        if not self.knowledge.pins.pop(shape_and_values(self, mr)[0], None):
+            raise InputError("no wording is pinned for MRs of this shape")
 
     def describe(self) -> dict[str, dict[str, str]]:
         """The kind of each attribute's values; of the verbatim ones, only the commonest."""

@@ -1,10 +1,10 @@
 """Splitting text into words, and finding where a value stands in it."""
 
 import functools
-import os
 from typing import NamedTuple
 
 import regex
+from rapidfuzz.distance import Prefix
 
 # `regex`, unlike `re`, counts the combining marks of Indic scripts as parts of words.
 _TOKEN = regex.compile(r"[-'’]?\w+(?:[-'’]\w+|(?<=\d)[.,:]\d\w*)*(?:\++|['’]$)?|\S")
@@ -67,7 +67,7 @@ def is_form_of(word: str, base: str) -> bool:
         or base[0].isdigit()
     ):
         return word == base
-    stem = len(os.path.commonprefix([word, base]))
+    stem = Prefix.similarity(word, base)
     return word == base or (stem >= max(3, len(base) - 2) and len(word) - stem <= 4)
 
 

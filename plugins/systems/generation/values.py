@@ -1,4 +1,4 @@
-"""Which values are said verbatim, which are constants and which are lists, learned from the rows."""
+"""Learns which values are said verbatim, which are constants and which are lists."""
 
 import re
 from collections import Counter, defaultdict

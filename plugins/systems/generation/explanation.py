@@ -1,0 +1,86 @@
+"""Retraces a sentence step by step, as in the paper's Figures 3 and 4."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from il_nlg.core import (
+    Batch,
+    Instance,
+    Layer,
+    Model,
+    Row,
+    States,
+    Training,
+    advance,
+    begin,
+    resolve,
+)
+from il_nlg.plugins.systems.generation import layout
+from il_nlg.plugins.systems.generation.knowledge import target_for
+from il_nlg.plugins.systems.generation.mr import MR
+from il_nlg.plugins.systems.generation.search import scores_of
+from il_nlg.plugins.systems.generation.system import Generation
+from il_nlg.plugins.systems.generation.writer import Sentence
+
+
+class Step(NamedTuple):
+    slot: str
+    """The slot being worded; empty for a content action."""
+    action: str
+    scores: dict[str, float]
+    """Of every legal action, the highest first."""
+    costs: dict[str, float]
+    """Of every legal action, the lowest first; empty without a reference."""
+
+
+class Explanation(NamedTuple):
+    sentence: Sentence
+    steps: list[Step]
+    alignment: str
+
+
+def explain(model: Model, system: Generation, mr: MR, reference: str | None) -> Explanation:
+    """Costs come from the model's own loss, with roll-outs by the model's own policy."""
+    sentence = system.write(model.policy, [mr])[0][0]
+    if sentence.state is None:
+        return Explanation(sentence, [], "")
+    instance = sentence.state.batch.instances[sentence.state.instances[0]]
+    training, alignment = None, ""
+    if reference is not None:
+        used = {kind: model.settings[kind] for kind in ("loss", "aligner")}
+        settings = resolve([Layer({**used, "rollout.top_k": 0}, "the model")], "generation")
+        target = target_for(system, Row(mr, reference), settings.build("aligner"))
+        alignment = system.show_alignment(target)
+        if target.input == instance.input:
+            instance = Instance(instance.input, target.reference, instance.key)
+            training = Training(system, [instance], settings, 0)
+
+    def ranked(actions: list[int], values: list[float], sign: int) -> dict[str, float]:
+        order = sorted(zip(actions, values, strict=True), key=lambda pair: sign * pair[1])
+        return {system.codebook.actions[action]: value for action, value in order}
+
+    state, steps = begin(system, Batch([instance])), []
+    for slot, action in _path(system, sentence.state):
+        legal = system.actions(state)
+        actions, costs = legal.values.tolist(), {}
+        scores = ranked(actions, scores_of(system, model.policy, state, legal).tolist(), -1)
+        if training:
+            costs = ranked(actions, training.roll_out(state, model.policy).costs.tolist(), 1)
+        steps.append(Step(slot, system.codebook.actions[action], scores, costs))
+        advance(system, state, np.array([action]))
+    return Explanation(sentence, steps, alignment)
+
+
+def _path(system: Generation, finished: States) -> list[tuple[str, int]]:
+    """The actions that led to a finished state, each with the slot that it words."""
+    row = finished.data[finished.rows[0]].tolist()
+    words = iter(row[layout.SLOTS + row[layout.SLOT_COUNT] :])
+    planning: list[tuple[str, int]] = []
+    wording = planning if system.order == "alternate" else []
+    for slot in row[layout.SLOTS : layout.SLOTS + row[layout.PLANNED]]:
+        planning.append(("", layout.FIRST_SLOT + slot))
+        phrase = [*iter(words.__next__, layout.END_PHRASE), layout.END_PHRASE]
+        wording += [(system.codebook.actions[layout.FIRST_SLOT + slot], word) for word in phrase]
+    planning.append(("", layout.END_PLAN))
+    return planning if wording is planning else planning + wording
