@@ -45,7 +45,7 @@ class Published(NamedTuple):
         try:
             pooch.retrieve(url, f"sha256:{self.sha256}", self.path.name, self.path.parent)
         except (OSError, ValueError) as error:
-            cause = type(error).__name__ if isinstance(error, OSError) else "wrong checksum"
+            cause = "wrong checksum" if self.sha256 in str(error) else type(error).__name__
             raise InputError(
                 f"could not download {url} ({cause}); put that file at {self.path}, "
                 f"or set IL_NLG_DATA to a folder that holds {self.name}"

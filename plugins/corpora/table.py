@@ -12,7 +12,7 @@ import attrs
 
 from il_nlg.core import InputError, Row, option, unknown, warn
 from il_nlg.plugins.corpora.files import SPLIT_NAMES, FileReader, blaming, pair
-from il_nlg.plugins.kit.tables import Record, read_table
+from il_nlg.plugins.kit.tables import SUFFIXES, Record, read_table
 from il_nlg.plugins.kit.text import decode_json, fold_name
 from il_nlg.plugins.systems.generation import parse_mr
 
@@ -23,6 +23,7 @@ _TEXT_COLUMN = re.compile(
 )
 _BOOKKEEPING = re.compile(r"id|idx|index|#|split|unnamed: \d+")
 _ABSENT = ("", "-", "–", "N/A", "n/a", "#N/A", "NaN", "NULL", "null")
+_FAILED = ("#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
 _SAMPLE = 20
 
 
@@ -40,12 +41,12 @@ class TableReader(FileReader):
 
     @classmethod
     def accepts(cls, path: Path) -> bool:
-        # As the last reader to be asked, this one says what a folder or file lacks.
-        return True
+        # As the last reader to be asked, this one says what a folder lacks.
+        return path.is_dir() or cls.recognises(path)
 
     @classmethod
     def recognises(cls, file: Path) -> bool:
-        return True
+        return file.suffix.lower() in SUFFIXES
 
     def rows(self, file: Path) -> Iterator[tuple[str, Row]]:
         wanted = repr(self.text_column) if self.text_column else "text, ref or the like"
@@ -144,6 +145,8 @@ def _cells(record: Record, columns: Sequence[str]) -> dict[str, Any]:
     cells: dict[str, Any] = {}
     for name in columns:
         cell = record.cells.get(name, "")
+        if cell in _FAILED:
+            raise InputError(f"{name!r} holds the spreadsheet error {cell}")
         if isinstance(cell, dict):
             cells[name] = cell
         elif values := [one for one in _listed(cell) if one is not None and one not in _ABSENT]:

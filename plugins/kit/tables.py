@@ -15,6 +15,7 @@ from il_nlg.plugins.kit.text import OPTIONS, fold_name, gather
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", *JSON_SUFFIXES)
 MAX_TITLE_ROWS = 50
+_BAD_QUOTES = ['(a stray ")']
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 Grid = Iterator[tuple[int, list[str]]]
@@ -84,12 +85,13 @@ def read_table(
     if not headers:
         rows = (cells for grid in grids.values() for _, cells in grid() if any(cells))
         raise _no_header(path, expected, next(rows, []))
-    if len(headers) > 1:
+    key, (line, names) = next(iter(headers.items()))
+    # A header of one column fits every separator.
+    if len(headers) > 1 and (choice == "sheet" or len(names) > 1):
         raise InputError(
             f"{path}: the {choice} could be {' or '.join(map(repr, headers))}; "
             f"choose with {options}{choice}=..."
         )
-    [(key, (line, names))] = headers.items()
     return list(_records(path, names, (row for row in grids[key]() if row[0] > line)))
 
 
@@ -116,9 +118,7 @@ def _delimited(path: Path, text: str, separator: str) -> Callable[[], Grid]:
             line = reader.line_num + 1
             try:
                 cells = next(reader, None)
-            except csv.Error as error:
-                if "field limit" in str(error):
-                    raise plain.too_long(f"{path}:{line}") from None
+            except csv.Error:
                 # Under a wrong separator, or in a title, this is no fault: it counts only as data.
                 cells = _BAD_QUOTES
             if cells is None:
@@ -126,9 +126,6 @@ def _delimited(path: Path, text: str, separator: str) -> Callable[[], Grid]:
             yield line, cells
 
     return grid
-
-
-_BAD_QUOTES = ['(a stray ")']
 
 
 def _header(grid: Grid, is_header: HeaderTest) -> tuple[int, list[str]] | None:
@@ -151,7 +148,8 @@ def _records(path: Path, names: list[str], grid: Grid) -> Iterator[Record]:
         place = f"{path}:{line}"
         if row is _BAD_QUOTES:
             raise InputError(
-                f'{place}: a cell that starts with " must end with it, and double any " inside'
+                f'{place}: a cell that starts with " must double any " inside, and end with one '
+                f"within the limit of {plain.MAX_ROW_LENGTH:,} characters"
             )
         if sum(map(len, row)) > plain.MAX_ROW_LENGTH:
             raise plain.too_long(place)

@@ -54,14 +54,14 @@ def read_text(path: Path, encoding: str = "utf-8", *, options: str = OPTIONS) ->
 
 def numbered_lines(path: Path, text: str) -> Iterator[tuple[int, str]]:
     """Each line of a file's text, from 1 and without its end. Refuses one past the limit."""
-    start, number = 0, 1
-    while start < len(text):
-        stop = text.find("\n", start)
-        stop = len(text) if stop < 0 else stop
-        if stop - start > MAX_ROW_LENGTH:
-            raise too_long(f"{path}:{number}")
-        yield number, text[start:stop]
-        start, number = stop + 1, number + 1
+    # Checked first, and in leaps, so that a long line at the end is refused at once.
+    start = 0
+    while len(text) - start > MAX_ROW_LENGTH:
+        if (stop := text.rfind("\n", start, start + MAX_ROW_LENGTH + 1)) < 0:
+            line = text.count("\n", 0, start) + 1
+            raise too_long(f"{path}:{line}")
+        start = stop + 1
+    return enumerate((line[1] for line in re.finditer(r"(?!\Z)(.*)\n?", text)), 1)
 
 
 def too_long(place: str) -> InputError:

@@ -1,0 +1,98 @@
+from collections import Counter
+
+import pytest
+
+from il_nlg.core import Corpus, InputError, Row, open_corpus
+from il_nlg.plugins.splits.given import Given
+from il_nlg.plugins.splits.unseen import Unseen
+from il_nlg.plugins.systems.generation import mr_shapes, parse_mr
+
+
+def rows(count, start=0):
+    """Two rows for each MR, far apart."""
+    numbers = range(start, start + count)
+    return [
+        Row(parse_mr(f"go(to=p{n})"), f"{word} p{n}") for word in ("to", "for") for n in numbers
+    ]
+
+
+def corpus(folds=1, **splits):
+    return Corpus("boats", "generation", splits, folds)
+
+
+def sizes(fold):
+    return {name: len(split) for name, split in fold.splits.items()}
+
+
+def assert_partition(fold, everything):
+    assert Counter(row for split in fold.splits.values() for row in split) == Counter(everything)
+    inputs = [{row.input for row in split} for split in fold.splits.values()]
+    assert sum(map(len, inputs)) == len(set().union(*inputs))
+
+
+def test_given_splits_are_kept():
+    whole = corpus(train=rows(100), valid=rows(3, 100), test=rows(3, 200))
+    assert [fold.splits for fold in Given().apply(whole)] == [whole.splits]
+
+
+def test_one_file_is_split_by_mr_and_the_user_is_told(caplog):
+    whole = corpus(train=rows(100))
+    [fold] = Given().apply(whole)
+    assert_partition(fold, rows(100))
+    assert "160 train, 20 valid, 20 test" in caplog.text
+    assert Given().apply(whole)[0].splits == fold.splits != Given(seed=1).apply(whole)[0].splits
+    assert sizes(Given(test_share=0).apply(whole)[0]) == {"train": 180, "valid": 20}
+    assert sizes(Given(test_share=0, valid_share=0).apply(whole)[0]) == {"train": 200}
+
+
+def test_missing_validation_comes_out_of_train():
+    [fold] = Given().apply(corpus(train=rows(100), test=rows(5, 100)))
+    assert sizes(fold) == {"train": 180, "valid": 20, "test": 10}
+    assert fold.splits["test"] == rows(5, 100)
+
+
+def test_too_few_mrs_are_all_kept_for_training(caplog):
+    assert sizes(Given().apply(corpus(train=rows(59)))[0]) == {"train": 118}
+    assert "too little to validate on" in caplog.text
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_train_keeps_the_last_of_each_act_attribute_and_answer(seed):
+    rare = [Row(parse_mr(mr), "t") for mr in ("bye()", "go(via=x)", "go(bar=yes)", "go(bar=no)")]
+    pair = [Row(parse_mr(f"ask(to={place})"), "t") for place in "ab"]
+    split = Given(seed=seed, valid_share=0.45, test_share=0.45)
+    train = set(split.apply(corpus(train=rows(100) + rare + pair))[0].splits["train"])
+    assert set(rare) <= train
+    assert set(pair) & train
+
+
+def test_folds_test_each_row_once():
+    folds = Given().apply(corpus(folds=4, train=rows(100)))
+    assert Counter(row for fold in folds for row in fold.splits["test"]) == Counter(rows(100))
+    for fold in folds:
+        assert_partition(fold, rows(100))
+        assert sizes(fold) == {"train": 134, "valid": 16, "test": 50}
+    first = Given(folds=4, first_folds=2).apply(corpus(train=rows(100)))
+    assert [fold.splits for fold in first] == [fold.splits for fold in folds[:2]]
+    with pytest.raises(InputError, match="3 MRs are too few for 4 folds"):
+        Given(folds=4).apply(corpus(train=rows(3)))
+
+
+@pytest.mark.parametrize("split", [Given, Unseen])
+def test_training_subsets_are_nested_and_leave_the_test_rows_alone(split):
+    demo = open_corpus("demo")
+    small, large = (split(train_rows=count).apply(demo)[0].splits for count in (50, 300))
+    assert (len(small["train"]), len(large["train"])) == (50, 300)
+    assert {row.origin for row in small["train"]} < {row.origin for row in large["train"]}
+    assert small["test"] == large["test"]
+
+
+def test_unseen_holds_out_whole_shapes_and_pools_their_texts():
+    demo = corpus(**open_corpus("demo").splits)
+    folds = Unseen().apply(demo)
+    assert len(folds) == 5
+    assert len({row.origin for fold in folds for row in fold.splits["test"]}) == 1500
+    for fold in folds:
+        train, valid, test = (set(mr_shapes(demo, split)) for split in fold.splits.values())
+        assert len(train | valid | test) == len(train) + len(valid) + len(test)
+        assert fold.protocol.name == "delexicalised"
