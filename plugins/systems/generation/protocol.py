@@ -10,8 +10,9 @@ import attrs
 class Protocol:
     """How a corpus is scored. Nothing that generates may look at this."""
 
-    name: Literal["exact", "rnnlg", "bagel"] = "exact"
-    """`exact` pools references by MR; the others by delexicalised MR."""
+    name: Literal["exact", "delexicalised", "rnnlg", "bagel"] = "exact"
+    """`exact` pools references by MR; the others by delexicalised MR. `delexicalised` differs
+    from `exact` in nothing else, and suits ordinary text with few rows for each MR."""
     spellings: tuple[tuple[str, str], ...] = ()
     """Replacements of whole words, in order, that give the corpus's own spelling."""
     counted: frozenset[str] | None = None

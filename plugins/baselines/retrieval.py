@@ -1,0 +1,81 @@
+"""The retrieval baseline."""
+
+import functools
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import ClassVar
+
+import attrs
+import numpy as np
+import regex
+
+from il_nlg.core import Baseline, Corpus
+from il_nlg.plugins.systems.generation import MR, Placeholders, Template
+
+
+@attrs.frozen
+class Retrieval(Baseline):
+    """Refill the most typical training text of the nearest delexicalised MR."""
+
+    systems: ClassVar[Sequence[str]] = ("generation",)
+
+    def outputs(self, corpus: Corpus, split: str) -> Sequence[str]:
+        train = corpus.splits["train"]
+        placeholders = Placeholders.learn(train)
+
+        def shape(mr: MR) -> tuple[str, frozenset[tuple[str, int]]]:
+            counts = Counter(placeholders.parts(mr))
+            return mr.act, frozenset((part, n) for part in counts for n in range(counts[part]))
+
+        rows_of = defaultdict(list)
+        for row in train:
+            rows_of[shape(row.input)].append(row)
+        # The commonest first, as ties go to it.
+        shapes = sorted(rows_of, key=lambda one: -len(rows_of[one]))
+        acts = np.array([act for act, _ in shapes])
+        sizes = np.array([len(parts) for _, parts in shapes])
+        holders = defaultdict(list)
+        for number, (_, parts) in enumerate(shapes):
+            for part in parts:
+                holders[part].append(number)
+        holding = {part: np.array(numbers) for part, numbers in holders.items()}
+
+        @functools.cache
+        def nearest(act: str, parts: frozenset[tuple[str, int]]) -> int:
+            """Of the same act if there is one, with the fewest items to add or drop."""
+            distances = sizes + len(parts) + np.where(acts == act, 0, sizes.max() + len(parts))
+            for part in parts & holding.keys():
+                distances[holding[part]] -= 2
+            return int(distances.argmin())
+
+        @functools.cache
+        def template(number: int) -> Template:
+            rows = rows_of[shapes[number]]
+            return _typical([Template.of(r.reference, placeholders.values(r.input)) for r in rows])
+
+        return [
+            " ".join(template(nearest(*shape(mr))).fill(placeholders.values(mr)).split())
+            for mr in (row.input for row in corpus.splits[split])
+        ]
+
+
+def _ngrams(template: Template) -> set[tuple[object, ...]]:
+    tokens = [
+        token
+        for piece in template.pieces
+        for token in (
+            regex.findall(r"\w+|\S", piece.lower()) if isinstance(piece, str) else [piece]
+        )
+    ]
+    return {tuple(tokens[i : i + n]) for n in range(1, 5) for i in range(len(tokens) - n + 1)}
+
+
+def _typical(templates: Sequence[Template]) -> Template:
+    """The one whose n-grams are, on average, in most of the others."""
+    grams = {template: _ngrams(template) for template in templates}
+    counts = Counter(gram for template in templates for gram in grams[template])
+    mean_size = counts.total() / len(templates)
+    return max(
+        grams,
+        key=lambda one: sum(counts[g] - 1 for g in grams[one]) / (len(grams[one]) + mean_size or 1),
+    )

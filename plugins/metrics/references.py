@@ -1,0 +1,65 @@
+"""Pools a split's references, and scores each distinct pair of output and references once."""
+
+import functools
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from il_nlg.core import Array, Corpus, Metric
+from il_nlg.plugins.metrics.spelling import Spelling
+from il_nlg.plugins.systems.generation import Placeholders, Template, pool_keys, protocol_of
+
+Pool = tuple[str, ...]
+"""The tokenised references of one row."""
+Line = Callable[[str], Sequence[float]]
+"""Gives the statistics of a tokenised output against one pool."""
+
+
+def ngrams(tokens: Sequence[str], order: int) -> Iterator[tuple[str, ...]]:
+    return zip(*(tokens[start:] for start in range(order)), strict=False)
+
+
+class References:
+    """The distinct pools of a split, and which of them each row has."""
+
+    def __init__(self, corpus: Corpus, split: str) -> None:
+        self.tokenize = functools.lru_cache(2**16)(Spelling.of(corpus).tokenize)
+        refilled = protocol_of(corpus).name in ("rnnlg", "delexicalised")
+        placeholders = Placeholders.of(corpus) if refilled else Placeholders(lambda _: False)
+        templates, wanted = defaultdict(list), []
+        for key, row in zip(pool_keys(corpus, split), corpus.splits[split], strict=True):
+            values = {slot: self.tokenize(v) for slot, v in placeholders.values(row.input).items()}
+            templates[key].append(Template.of(self.tokenize(row.reference), values))
+            wanted.append((key, tuple(sorted(values.items()))))
+        numbers = {pool: number for number, pool in enumerate(dict.fromkeys(wanted))}
+        self.pool_of_row = [numbers[pool] for pool in wanted]
+        self.pools: list[Pool] = [
+            tuple(template.fill(dict(values)) for template in templates[key])
+            for key, values in numbers
+        ]
+
+    @staticmethod
+    def of(corpus: Corpus, split: str) -> "References":
+        if ("references", split) not in corpus.cache:
+            corpus.cache["references", split] = References(corpus, split)
+        return corpus.cache["references", split]
+
+
+class Overlap(Metric):
+    """A metric that compares an output with its row's references."""
+
+    @abstractmethod
+    def prepare(self, pools: Sequence[Pool]) -> list[Line]:
+        """A function for each pool, with all the work done that needs no output."""
+
+    def statistics(self, corpus: Corpus, split: str, outputs: Sequence[str]) -> Array:
+        references = References.of(corpus, split)
+        if (key := (type(self), split)) not in corpus.cache:
+            corpus.cache[key] = [functools.cache(line) for line in self.prepare(references.pools)]
+        lines, pairs = corpus.cache[key], zip(references.pool_of_row, outputs, strict=True)
+        return np.array([lines[pool](references.tokenize(text)) for pool, text in pairs], float)
+
+    def signature(self, corpus: Corpus) -> str:
+        return Spelling.of(corpus).signature
