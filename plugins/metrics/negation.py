@@ -17,14 +17,58 @@ _DENIED = re.compile(
     r"|forbidden|banned|disallowed)\b(?! (for|to) )"
 )
 _VERBS = frozenset(
-    ["is", "are", "was", "has", "does", "do", "can", "will", "allows", "accepts", "offers", "provides", "serves", "takes", "features", "welcomes", "includes", "comes", "permits", "caters", "offering", "serving", "providing", "featuring"]
+    [
+        "is",
+        "are",
+        "was",
+        "has",
+        "does",
+        "do",
+        "can",
+        "will",
+        "allows",
+        "accepts",
+        "offers",
+        "provides",
+        "serves",
+        "takes",
+        "features",
+        "welcomes",
+        "includes",
+        "comes",
+        "permits",
+        "caters",
+        "offering",
+        "serving",
+        "providing",
+        "featuring",
+    ]
 )
-_BREAKS = frozenset([".", ";", "!", "?", "but", "though", "although", "however", "while", "whereas", "yet", "so", "if", "because"])
+_BREAKS = frozenset(
+    [
+        ".",
+        ";",
+        "!",
+        "?",
+        "but",
+        "though",
+        "although",
+        "however",
+        "while",
+        "whereas",
+        "yet",
+        "so",
+        "if",
+        "because",
+    ]
+)
 _CLAUSES = frozenset(["that", "which", "where", "who", "with"])
 _OPEN_HEADS = frozenset(["come", "equipped", "place", "one", "somewhere", "those", "people"])
 """A negation reaches past these into their clause: "does not come with", "not a place that"."""
 _JOINS = frozenset((",", "and", "or", "nor"))
-_FRESH_STARTS = frozenset(["a", "an", "the", "it", "its", "they", "also", "free", "with", "for", "in", "at"])
+_FRESH_STARTS = frozenset(
+    ["a", "an", "the", "it", "its", "they", "also", "free", "with", "for", "in", "at"]
+)
 
 
 def negated(words: Sequence[str], act: str = "") -> list[bool | None]:

@@ -85,6 +85,8 @@ class Placeholders(NamedTuple):
     """Says which values are copied into texts, and so may be swapped for one another."""
 
     is_copied: Callable[[Item], bool]
+    ordered: bool = False
+    """Whether MRs that differ only in the order of their items are different, as in BAGEL."""
 
     @staticmethod
     def learn(rows: Iterable[Row]) -> "Placeholders":
@@ -107,7 +109,7 @@ class Placeholders(NamedTuple):
     def of(corpus: Corpus) -> "Placeholders":
         """Those of the corpus's protocol."""
         if (name := protocol_of(corpus).name) in _DECLARED:
-            return Placeholders(_DECLARED[name])
+            return Placeholders(_DECLARED[name], ordered=name == "bagel")
         if "placeholders" not in corpus.cache:
             rows = itertools.chain.from_iterable(corpus.splits.values())
             corpus.cache["placeholders"] = Placeholders.learn(rows)
@@ -122,13 +124,14 @@ class Placeholders(NamedTuple):
         return values
 
     def parts(self, mr: MR) -> list[str]:
-        """The items of the delexicalised MR, in an order of their own."""
-        return sorted(
+        """The items of the delexicalised MR."""
+        parts = [
             f"{item.attribute}={item.special}"
             if item.special is not None
             else f"{item.attribute}={'_' if self.is_copied(item) else repr(item.value.lower())}"
             for item in mr.items
-        )
+        ]
+        return parts if self.ordered else sorted(parts)
 
     def shape(self, mr: MR) -> str:
         return f"{mr.act}({';'.join(self.parts(mr))})"
