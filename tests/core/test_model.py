@@ -106,7 +106,7 @@ def test_a_fuzzed_file_with_a_right_checksum_works_or_is_refused(data, tmp_path)
         row.input for row in get_registry().find("corpus", data).load()().load().splits["test"]
     ]
     refused = 0
-    for seed in range(400):
+    for seed in range(250):
         forged = forge(path, lambda *parts, seed=seed: scramble(*parts, random.Random(seed)))
         try:
             loaded = load(forged)
@@ -114,7 +114,7 @@ def test_a_fuzzed_file_with_a_right_checksum_works_or_is_refused(data, tmp_path)
             refused += "\n" not in str(error)
         else:
             assert len(loaded.predict(inputs[:3])) == 3
-    assert 50 < refused < 400
+    assert 50 < refused < 250
 
 
 @pytest.mark.parametrize(

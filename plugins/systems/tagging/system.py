@@ -83,19 +83,18 @@ class Tagging(System):
 
     def learn(self, rows: Sequence[Row], aligner: Any, seed: int) -> Sequence[Instance]:
         for row in rows:
-            if not isinstance(row.reference, tuple | list) or len(row.input) != len(row.reference):
-                raise InputError(
-                    f"{row.origin}: tagging needs a sequence of words, each with a tag"
-                )
+            if not _are_tags(row.reference) or len(row.input) != len(row.reference):
+                raise InputError(f"{row.origin}: tagging needs words, each with a one-word tag")
             _length(row.input, f"{row.origin}: ")
         self.tags = sorted({tag for row in rows for tag in row.reference})
         if not 0 < len(self.tags) <= MAX_TAGS:
             raise InputError(
                 f"there are {len(self.tags):,} tags; the limits are 1 and {MAX_TAGS:,}"
             )
+        # Sentences of like length share a batch, so that few steps are taken for a few stragglers.
         return [
             Instance(row.input, tuple(row.reference), stable_hash((number, row.input)))
-            for number, row in enumerate(rows)
+            for number, row in sorted(enumerate(rows), key=lambda pair: len(pair[1].input))
         ]
 
     def start(self, batch: Batch) -> Array:
@@ -167,10 +166,16 @@ class Tagging(System):
 
     def load(self, saved: Saved) -> None:
         tags = saved.values["tags"]
-        sound = isinstance(tags, list) and all(isinstance(tag, str) for tag in tags)
-        if not (sound and 0 < len(tags) <= MAX_TAGS):
+        if not (_are_tags(tags) and 0 < len(tags) <= MAX_TAGS):
             raise ValueError("the tags are unsound")
         self.tags = tags
+
+
+def _are_tags(tags: Any) -> bool:
+    """An output is its tags joined by spaces, so a tag can hold none."""
+    return isinstance(tags, tuple | list) and all(
+        isinstance(tag, str) and tag.split() == [tag] for tag in tags
+    )
 
 
 def _length(words: Sequence[str], place: str = "") -> int:

@@ -1,0 +1,117 @@
+"""A small training run around one component, for the checks to look at."""
+
+import functools
+import itertools
+from typing import Any
+
+import attrs
+import numpy as np
+
+from il_nlg.core import (
+    Array,
+    Batch,
+    Checkpoint,
+    Component,
+    Corpus,
+    Groundwork,
+    InputError,
+    Policy,
+    Settings,
+    States,
+    System,
+    Training,
+    begin,
+    combine,
+    configure,
+    get_registry,
+    open_corpus,
+    prepare,
+    run_epochs,
+    uniform,
+)
+
+ROWS, EPOCHS = 80, 2
+
+
+class Chance(Policy):
+    """Takes any legal action."""
+
+    def choose(self, system: System, states: States) -> Array:
+        legal, draws = system.actions(states), uniform(combine(states.draws, states.steps))
+        return legal.values[legal.offsets[:-1] + (draws * legal.sizes).astype(np.int64)]
+
+
+@attrs.frozen(slots=False)
+class Trial:
+    component: Component
+    data: str | None
+    changes: dict[str, Any] = attrs.field(factory=dict)
+    jobs: int = 1
+
+    @functools.cached_property
+    def _configured(self) -> tuple[Corpus, Settings]:
+        kind, name = self.component.kind, self.component.name
+        chosen = {"metrics": [name]} if kind == "metric" else {f"{kind}.name": name}
+        small = {"preset": "paper", "epochs": EPOCHS, "split.train_rows": ROWS}
+        data = self.data or _corpus_for(_system_for(self.component))
+        folds, settings = configure(data, {**small, **chosen, **self.changes})
+        return folds[0], settings
+
+    @property
+    def corpus(self) -> Corpus:
+        return self._configured[0]
+
+    @property
+    def settings(self) -> Settings:
+        return self._configured[1]
+
+    @functools.cached_property
+    def groundwork(self) -> Groundwork:
+        return prepare(self.corpus, self.settings, 0, self.jobs)
+
+    @functools.cached_property
+    def checkpoints(self) -> list[Checkpoint]:
+        """The initial policy, the epochs and the final one; cut short if there are more."""
+        run = run_epochs(self.groundwork, self.corpus, self.settings, 0, self.jobs)
+        return list(itertools.islice(run, EPOCHS + 2))
+
+    @property
+    def inputs(self) -> list[Any]:
+        """Inputs from every split."""
+        return [row.input for rows in self.corpus.splits.values() for row in rows[:ROWS]]
+
+    def training(self, **rollout: Any) -> Training:
+        """The primitives, as a strategy gets them."""
+        groundwork, settings = self.groundwork, self.settings
+        settings = attrs.evolve(settings, rollout=attrs.evolve(settings.rollout, **rollout))
+        training = Training(groundwork.system, groundwork.instances, settings, 0)
+        training.initial = training.latest = groundwork.initial
+        return training
+
+    def start(self) -> States:
+        """The first states of some instances, in a batch that has cached nothing."""
+        return begin(self.groundwork.system, Batch(self.groundwork.instances[:: ROWS // 10]))
+
+
+def _system_for(component: Component) -> str:
+    """The system that the component says it is for, or that its own package uses it with."""
+    if component.kind == "system":
+        return component.name
+    if systems := getattr(component.load(), "systems", ()):
+        return systems[0]
+    if component.kind in ("strategy", "learner"):
+        return "tagging"
+    for system in get_registry().components("system"):
+        if system.distribution == component.distribution:
+            task = system.load()
+            if component.name in (*task.parts.values(), *task.metrics):
+                return system.name
+    return "generation"
+
+
+def _corpus_for(system: str) -> Corpus:
+    known = {found.name for found in get_registry().components("corpus")}
+    for name in (system, f"demo-{system}", "demo"):
+        if name in known and (corpus := open_corpus(name)).system == system:
+            return corpus
+    raise InputError(f"no corpus is called {system!r}: name one for this system with --data")

@@ -1,0 +1,171 @@
+"""Every built-in passes the checks, and each check fails on a planted fault."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+from il_nlg.core import Corpus, InputError, Loss, PluginError, Source, Strategy, get_registry
+from il_nlg.plugins.kit import checks_for, plain_loss
+from il_nlg.plugins.systems.generation import Aligner
+from tests.toys import PARITY, Copy, Exact, Sequence, Table
+
+BUILT_IN = [found for found in get_registry().components() if found.distribution == "il-nlg"]
+
+
+@pytest.mark.parametrize("component", BUILT_IN, ids=lambda found: f"{found.kind}-{found.name}")
+def test_a_built_in_passes(component):
+    for check in checks_for(component.name, component.kind):
+        check()
+
+
+class OutOfRange(Aligner):
+    def align(self, pairs, seed):
+        return [[len(pair.frame.slots)] * len(pair.words) for pair in pairs]
+
+
+class Mutable(Sequence):
+    def first_state(self, input):
+        return [input, ""]
+
+    def next_state(self, state, action):
+        state[1] += action
+        return state
+
+    def start(self, batch):
+        return np.fromiter((self.first_state(one.input) for one in batch.instances), object)
+
+
+class Peeking(Sequence):
+    def start(self, batch):
+        return np.fromiter(((one.reference or one.input, "") for one in batch.instances), object)
+
+
+class SloppyKeys(Sequence):
+    def keys(self, states):
+        return states.steps + 100 * np.array([len(state[0]) for state in states.data[states.rows]])
+
+
+class Forgetful(Sequence):
+    def save(self):
+        vars(self)["known_actions"] = self.known_actions[::-1]
+        saved = super().save()
+        vars(self)["known_actions"] = self.known_actions[::-1]
+        return saved
+
+
+class OnlyOnItsOwnPath(Copy):
+    def act(self, task, state, reference):
+        return reference.removeprefix(state[1])[0] if reference.startswith(state[1]) else None
+
+
+class Contrary(Copy):
+    def act(self, task, state, reference):
+        return "10"[int(reference[len(state[1])])]
+
+
+class Ranks(Loss):
+    def losses(self, system, states):
+        return np.arange(len(states))
+
+
+class Lazy(Table):
+    def score(self, model, example):
+        return [0] * len(example.actions)
+
+
+class DeafToLosses(Table):
+    def train(self, examples, model):
+        return super().train([one._replace(costs=one.costs[::-1]) for one in examples], model)
+
+
+class InPlace(Table):
+    def fit(self, system, data, start, seed, jobs):
+        policy = super().fit(system, data, start, seed, jobs)
+        if start:
+            start.model = policy.model
+        return policy
+
+
+class Moody(Table):
+    calls = itertools.count()
+
+    def score(self, model, example):
+        return np.roll(super().score(model, example), next(self.calls) % 7 == 0)
+
+
+class Endless(Strategy):
+    def train(self, training):
+        while True:
+            yield training.initial
+
+
+class ReturnsTheExpert(Strategy):
+    def train(self, training):
+        yield training.initial
+        return training.expert
+
+
+class UpsideDown(Exact):
+    lower_is_better = True
+
+
+PLANTED = [
+    ("loss", lambda output, reference: 0, "has_its_interface", "subclass of il_nlg.core.Loss"),
+    ("loss", Loss, "has_its_interface", "must define losses"),
+    ("preset", {}, "has_its_interface", "must be a Preset"),
+    ("command", 3, "has_its_interface", "must be a function"),
+    ("aligner", OutOfRange, "labels_each_word_with_a_slot", "not all indices"),
+    ("system", Mutable, "copies_of_states_are_independent", "changed the original"),
+    ("system", Peeking, "features_are_blind_to_the_reference", "without the reference"),
+    ("system", SloppyKeys, "remembered_roll_outs_equal_plain_ones", "the same key"),
+    ("system", Forgetful, "survives_saving", "other outputs"),
+    ("expert", OnlyOnItsOwnPath, "expert_acts_after_any_mistake", "illegal action None"),
+    ("expert", Contrary, "expert_beats_chance", "the expert's loss is"),
+    ("loss", plain_loss(lambda output, reference: 1), "expert_beats_chance", "loss is 1"),
+    ("loss", Ranks, "judges_each_state_alone", "depends on the others"),
+    ("learner", Lazy, "learns", "must be below"),
+    ("learner", DeafToLosses, "follows_costs", "misses the cheapest"),
+    ("learner", InPlace, "leaves_the_earlier_policy_unchanged", "scores changed"),
+    ("learner", Moody, "repeats_whatever_the_batches_and_threads", "other outputs"),
+    ("strategy", Endless, "stops_after_its_epochs", "more than"),
+    ("strategy", ReturnsTheExpert, "survives_saving", "can't be saved"),
+    ("metric", UpsideDown, "prefers_references_to_babble", "lower_is_better"),
+]
+
+
+class Parity(Source):
+    def load(self):
+        return Corpus("parity", "sequence", PARITY.splits)
+
+
+@pytest.mark.parametrize(("kind", "component", "name", "cause"), PLANTED)
+def test_a_check_fails_on_its_fault(plug, kind, component, name, cause):
+    plug("corpus", "parity", Parity)
+    plug(kind, "planted", component)
+    checks = checks_for("planted", data=None if kind == "aligner" else "parity")
+    (check,) = (check for check in checks if str(check).endswith(f": {name}"))
+    with pytest.raises(PluginError, match=f"^{kind} planted: {name}: .*{cause}"):
+        check()
+
+
+@pytest.mark.parametrize("name", ["sequence", "copy", "mistakes", "table", "exact"])
+def test_the_toys_pass_without_their_faults(plug, name):
+    plug("corpus", "sequence", Parity)
+    for check in checks_for(name, data="sequence" if name == "table" else None):
+        check()
+
+
+def test_every_check_has_a_planted_fault():
+    checks = (check for found in BUILT_IN for check in checks_for(found.name, found.kind))
+    assert {str(check).split(": ")[1] for check in checks} == {row[2] for row in PLANTED}
+
+
+def test_a_system_without_a_corpus_asks_for_one(plug):
+    with pytest.raises(PluginError, match="--data"):
+        checks_for("sequence")[1]()
+
+
+def test_an_unknown_name_lists_the_nearest():
+    with pytest.raises(InputError, match="did you mean 'lols'"):
+        checks_for("lolz")
