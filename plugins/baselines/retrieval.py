@@ -71,11 +71,13 @@ def _ngrams(template: Template) -> set[tuple[object, ...]]:
 
 
 def _typical(templates: Sequence[Template]) -> Template:
-    """The one whose n-grams are, on average, in most of the others."""
+    """Of those with the most slots, the one whose n-grams overlap most with all the others'."""
     grams = {template: _ngrams(template) for template in templates}
     counts = Counter(gram for template in templates for gram in grams[template])
     mean_size = counts.total() / len(templates)
-    return max(
-        grams,
-        key=lambda one: sum(counts[g] - 1 for g in grams[one]) / (len(grams[one]) + mean_size or 1),
-    )
+
+    def merit(template: Template) -> tuple[int, float]:
+        shared = sum(counts[gram] - 1 for gram in grams[template])
+        return len(template.pieces), shared / (len(grams[template]) + mean_size or 1)
+
+    return max(grams, key=merit)

@@ -29,9 +29,9 @@ SAMPLE = 5000
 """The most texts that are studied."""
 COUNTED_SHARE = 0.8
 """A value counts if it can be found in this share of its texts."""
-RELIABLE_SHARE = 0.95
-STRAY_SHARE = 0.02
-"""A value is an everyday word if people use it this often without meaning it."""
+RELIABLE_SHARE = 0.9
+STRAY_SHARE = 0.005
+"""A value is an everyday word if this share of all texts have it without meaning it."""
 REPEATED_SHARE = 0.25
 
 
@@ -47,7 +47,9 @@ class Detector:
         items = {item for mr in {row.input for row in rows} for item in mr.items}
         respell = Spelling.of(corpus).respell
         self._words = functools.lru_cache(2**16)(lambda text: split_words(respell(text)))
-        self.keywords, self._reader = self._declared_reader(items)
+        keywords, self._reader = self._declared_reader(items)
+        declared = self._protocol.signals or self._protocol.keywords or self._protocol.counted
+        self.source = "+".join(filter(None, (declared and "declared", keywords))) or "learned"
         # Sorted, so that the way the rows are split changes nothing.
         rows = sorted(rows, key=lambda row: row.reference)[:: -(-len(rows) // SAMPLE) or 1]
         readings = [self._reader.read(row.input, row.reference) for row in rows]
@@ -115,12 +117,11 @@ class Detector:
             for one in reading.extras
             if one.literal
         )
-        everyday = {
-            words
-            for (words, repeated), count in extras.items()
-            if count
-            > (1 + REPEATED_SHARE * meant[words] if repeated else STRAY_SHARE * meant[words])
-        }
+        everyday = set()
+        for (words, repeated), count in extras.items():
+            unmeant = min(meant[words], STRAY_SHARE * len(rows))
+            if count > (1 + REPEATED_SHARE * meant[words] if repeated else unmeant):
+                everyday.add(words)
         everyday |= {words for words in meant if len(words) == 1 and words.isalpha()}
         for words in everyday:
             self._reader.known.get(words.split()[0], {}).pop(words, None)
@@ -173,7 +174,7 @@ class Detector:
         meaning = meaning_of(item)
         seen, found = self._seen[meaning], self._found[meaning]
         if item.special is not None:
-            return bool(seen) and found >= RELIABLE_SHARE * 0.95 * seen
+            return bool(seen) and found >= RELIABLE_SHARE * seen
         # A rare value leans on the rest of its attribute.
         rest = self._found[item.attribute] / (self._seen[item.attribute] or 1)
         return found == seen > 0 or (found + 4 * rest) / (seen + 4) >= COUNTED_SHARE
@@ -206,7 +207,7 @@ class Detector:
 
     def _is_fault(self, extra: Extra) -> bool:
         if not extra.literal:
-            return not any((one, extra.words.rstrip("s")) in EVERYDAY for one in extra.attributes)
+            return not EVERYDAY.fullmatch(extra.words)
         counted = self._protocol.counted
         return extra.words not in self._everyday and bool(
             counted is None or counted & extra.attributes

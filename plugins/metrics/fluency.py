@@ -5,16 +5,14 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar
 
-import numpy as np
-
-from il_nlg.core import Array, Corpus, Metric
-from il_nlg.plugins.metrics.references import ngrams
+from il_nlg.core import Corpus
+from il_nlg.plugins.metrics.sentences import SentenceMetric, ngrams
 from il_nlg.plugins.metrics.spelling import Spelling
 
 _DANGLING = frozenset(("a", "an", "the", "and", "or", "but", "nor", "with", "its", "which", ","))
 
 
-class _Flaw(Metric):
+class _Flaw(SentenceMetric):
     """The share of outputs that have some flaw."""
 
     lower_is_better = True
@@ -32,11 +30,8 @@ class _Flaw(Metric):
             faults.append([f"{self.label}: {words}"] if words else [])
         return faults
 
-    def statistics(self, corpus: Corpus, split: str, outputs: Sequence[str]) -> Array:
-        return np.array([(len(found), 1) for found in self.faults(corpus, split, outputs)], float)
-
-    def total(self, sums: Array) -> float:
-        return 100 * sums[0] / max(sums[1], 1)
+    def lines(self, corpus: Corpus, split: str, outputs: Sequence[str]) -> list[Sequence[float]]:
+        return [(len(found), 1) for found in self.faults(corpus, split, outputs)]
 
 
 class Dangling(_Flaw):

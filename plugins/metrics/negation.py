@@ -3,160 +3,121 @@
 import re
 from collections.abc import Sequence
 
-_NEGATORS = re.compile(
-    r"not|no|non|none|never|neither|nor|without|lack(s|ing)?|exclud(es?|ing)|zero|sans"
-    r"|(prohibit|forbid|ban|disallow|refuse)s?|un(suitable|friendly)|(is|are|does|do)nt"
+from il_nlg.plugins.systems.generation import DONT_CARE, NO, YES
+
+Polarity = str | None
+"""YES, NO or DONT_CARE; None where the sentence can be read either way."""
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_NEGATOR = re.compile(
+    r"not|no|non|none|never|neither|nor|without|lack(s|ing)?|exclud(es?|ing)|zero"
+    r"|(prohibit|forbid|ban|disallow|refuse|restrict)s?|unsuitable|(is|are|does|do)nt"
 )
-_IDIOMS = re.compile(
-    r"not (only|just|far|too far|(\w+ )?(care|mind|matter|concerned|important|an issue))\b"
-    r"|no (matter|preference|particular|specific|more than|less than)\b"
+_NO_NEGATION = re.compile(r"not (only|just|(too )?far)\b|no (more|less) than\b")
+_INDIFFERENCE = re.compile(r"not (\w+ )?(care|mind)\b|no (matter|preference)\b")
+_DENIAL = re.compile(
+    r"((is|are|will) )?(not (\w+ )?(allowed|accepted|welcomed?|available|permitted|included|needed"
+    r"|provided|offered|supported|taken|present|required)|un(available|welcome|friendly)"
+    r"|prohibited|forbidden|banned|disallowed) (?!for |to |towards )"
 )
-_DENIED = re.compile(
-    r"((is|are|will) )?(not (\w+ )?(allowed|accepted|welcomed?|available|permitted|included"
-    r"|provided|offered|supported|taken|present|an option)|unavailable|unwelcome|prohibited"
-    r"|forbidden|banned|disallowed)\b(?! (for|to) )"
+_VERBS = _set(
+    "is are was has does do can will allows accepts offers provides serves takes features "
+    "welcomes includes comes permits caters offering serving providing featuring"
 )
-_VERBS = frozenset(
-    [
-        "is",
-        "are",
-        "was",
-        "has",
-        "does",
-        "do",
-        "can",
-        "will",
-        "allows",
-        "accepts",
-        "offers",
-        "provides",
-        "serves",
-        "takes",
-        "features",
-        "welcomes",
-        "includes",
-        "comes",
-        "permits",
-        "caters",
-        "offering",
-        "serving",
-        "providing",
-        "featuring",
-    ]
-)
-_BREAKS = frozenset(
-    [
-        ".",
-        ";",
-        "!",
-        "?",
-        "but",
-        "though",
-        "although",
-        "however",
-        "while",
-        "whereas",
-        "yet",
-        "so",
-        "if",
-        "because",
-    ]
-)
-_CLAUSES = frozenset(["that", "which", "where", "who", "with"])
-_OPEN_HEADS = frozenset(["come", "equipped", "place", "one", "somewhere", "those", "people"])
+_BREAKS = _set(". ; ! ? but though although however while whereas yet so if because")
+_CLAUSES = _set("that which where who with")
+_OPEN_HEADS = _set("come equipped concerned place one somewhere those people")
 """A negation reaches past these into their clause: "does not come with", "not a place that"."""
-_JOINS = frozenset((",", "and", "or", "nor"))
-_FRESH_STARTS = frozenset(
-    ["a", "an", "the", "it", "its", "they", "also", "free", "with", "for", "in", "at"]
-)
+_JOINS = _set(", and or nor")
+_FRESH_STARTS = _set("a an the it its they also free with for in at")
 
 
-def negated(words: Sequence[str], act: str = "") -> list[bool | None]:
-    """For each word, whether it is negated; None where the sentence can be read either way."""
-    marks: list[bool | None] = [False] * len(words)
-    negators = {i for i, word in enumerate(words) if _NEGATORS.fullmatch(word)}
-    negators -= {i for i in negators if _is_idiom(words, i)}
-    negators -= _of_the_act(words, sorted(negators), act)
-    for start in sorted(negators):
-        _mark_following(words, start, marks)
-    for start, word in enumerate(words):
-        may_deny = word in ("not", "is", "are", "will") or word.startswith(("un", "pro", "forb"))
-        if may_deny and _DENIED.match(" ".join(words[start : start + 6]) + " "):
-            _mark_subjects(words, start, marks)
+def polarities(words: Sequence[str], act: str = "") -> list[Polarity]:
+    """What the sentence makes of each of its words."""
+    marks: list[Polarity] = [YES] * len(words)
+    negators = [at for at, word in enumerate(words) if _NEGATOR.fullmatch(word)]
+    of_the_act = _negator_of_the_act(words, negators, act)
+    for at in negators:
+        ahead = " ".join(words[at : at + 3])
+        either_way = list(words[max(at - 2, 0) : at]) in (["whether", "or"], ["with", "or"])
+        if either_way or _INDIFFERENCE.match(ahead):
+            _mark_following(words, at, DONT_CARE, marks)
+        elif at != of_the_act and not _NO_NEGATION.match(ahead):
+            _mark_following(words, at, NO, marks)
+    for at in range(1, len(words)):
+        if _DENIAL.match(" ".join(words[at : at + 5]) + " "):
+            _mark_subjects(words, at, marks)
+        elif words[at] == "free" and words[at - 1] in ("child", "kid", "dog", "pet", "usb"):
+            marks[at - 1] = NO
     return marks
 
 
-def _is_idiom(words: Sequence[str], at: int) -> bool:
-    either_way = list(words[max(at - 2, 0) : at]) in (["whether", "or"], ["with", "or"])
-    return either_way or bool(_IDIOMS.match(" ".join(words[at : at + 4])))
-
-
-def _of_the_act(words: Sequence[str], negators: Sequence[int], act: str) -> set[int]:
+def _negator_of_the_act(words: Sequence[str], negators: Sequence[int], act: str) -> int | None:
     """In "there is no laptop for business", `inform_no_match` has said the "no"."""
     parts = set(re.split(r"[\W_]", act))
-    if not parts & {"no", "nomatch", "only"}:
-        return set()
-    found = [
-        at
-        for at in negators
-        if words[at] in ("no", "none") and words[at - 1] not in ("with", "has", "and", ",")
-    ]
-    if "only" not in parts:
-        found += [
-            at
-            for at in negators
-            if words[at] == "not" and not _CLAUSES & set(words[max(at - 2, 0) : at])
-        ]
-    return {min(found)} if found else set()
+    for at in negators if parts & {"no", "nomatch", "only"} else ():
+        before = words[max(at - 2, 0) : at]
+        if words[at] in ("no", "none") and not {"with", "has", "and"} & set(before[-1:]):
+            return at
+        verbal = words[at] == "not" and not _INDIFFERENCE.match(" ".join(words[at : at + 3]))
+        if verbal and "only" not in parts and not _CLAUSES & set(before):
+            return at
+    return None
 
 
-def _mark_following(words: Sequence[str], start: int, marks: list[bool | None]) -> None:
-    mark: bool | None = True
+def _mark_following(
+    words: Sequence[str], start: int, mark: Polarity, marks: list[Polarity]
+) -> None:
     stop = min(start + (3 if words[start] == "non" else 30), len(words))
     for at in range(start + 1, stop):
         word, before = words[at], words[at - 1]
-        if before in _OPEN_HEADS or (before in _CLAUSES and words[at - 2] in _OPEN_HEADS):
-            if word in _BREAKS or word in _JOINS:
-                return
-        elif word in _BREAKS or word in _CLAUSES or (word in _VERBS and before != "nor"):
+        opened = before in _OPEN_HEADS or (before in _CLAUSES and words[at - 2] in _OPEN_HEADS)
+        new_clause = word in _CLAUSES or (word in _VERBS and before != "nor")
+        if (word in _BREAKS and before != "not") or (new_clause and not opened):
             return
         if word in _JOINS and (words[start] == "non" or _starts_clause(words, at + 1)):
             return
         if word in (",", "and"):
+            # "no wifi, parking or pool" denies all three; "no wifi and parking" may or may not.
             ahead = _segment(words, at + 1, 12, _BREAKS | _VERBS | _CLAUSES | {"and"})
             if not (word == "," and {"or", "nor"} & set(ahead)):
                 if _FRESH_STARTS & set(ahead[:1]):
                     return
                 mark = None
-        elif mark is None and (word == "_" or not _JOINS & set(words[at - 3 : at])):
+        elif mark is None and (word == "_" or not _JOINS & set(words[max(at - 3, 0) : at])):
             return
-        if marks[at] is not True:
+        elif mark == DONT_CARE and word in ("for", "in"):
+            mark = None
+        if mark or marks[at] == YES:
             marks[at] = mark
 
 
 def _segment(words: Sequence[str], start: int, most: int, ends: frozenset[str]) -> Sequence[str]:
     ahead = words[start : start + most]
-    return ahead[: next((i for i, word in enumerate(ahead) if word in ends), most)]
+    return ahead[: next((at for at, word in enumerate(ahead) if word in ends), most)]
 
 
 def _starts_clause(words: Sequence[str], start: int) -> bool:
     """As "dogs" does in "has no wifi and dogs are allowed"."""
-    ahead = _segment(words, start, 3, _BREAKS | _CLAUSES | _JOINS)
-    return bool({"is", "are"} & set(ahead))
+    return bool({"is", "are"} & set(_segment(words, start, 3, _BREAKS | _CLAUSES | _JOINS)))
 
 
-def _mark_subjects(words: Sequence[str], verb: int, marks: list[bool | None]) -> None:
+def _mark_subjects(words: Sequence[str], verb: int, marks: list[Polarity]) -> None:
     """Both in "dogs and cards are not accepted"; one in "takes dogs and cards are not accepted"."""
-    stop, first = verb, True
+    stop, ends = verb, _BREAKS | _CLAUSES | _JOINS
     while True:
         start = stop
-        while start and words[start - 1] not in _BREAKS | _CLAUSES | _JOINS:
+        while start and words[start - 1] not in ends:
             start -= 1
         opener = words[start - 1] if start else ""
         if opener == "with" or (_VERBS | {"have", "allow", "accept"}) & set(words[start:stop]):
-            start = stop - 1 if first and words[stop - 1] not in _VERBS else stop
-            opener = ""
-        marks[start:stop] = [True] * (stop - start)
+            # These words belong to another verb, but for the last if nothing parts it from ours.
+            start, opener = stop - (stop == verb), ""
+        marks[start:stop] = [NO] * (stop - start)
         if opener not in _JOINS:
             return
-        stop, first = start - 1, False
+        stop = start - 1

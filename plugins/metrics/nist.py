@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from il_nlg.core import Array, Corpus
-from il_nlg.plugins.metrics.references import Line, Overlap, Pool, ngrams
+from il_nlg.plugins.metrics.references import Line, Overlap, Pool
+from il_nlg.plugins.metrics.sentences import ngrams
 
 ORDER = 5
 BREVITY = math.log(0.5) / math.log(2 / 3) ** 2

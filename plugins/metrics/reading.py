@@ -1,21 +1,21 @@
 """Reads off a text which of an MR's values it says, and what else."""
 
-import functools
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import attrs
 import regex
 
-from il_nlg.plugins.metrics.negation import negated
+from il_nlg.plugins.metrics.negation import Polarity, polarities
 from il_nlg.plugins.systems.generation import MR, NO, YES, Item
 
 Meaning = tuple[str, str]
 """An attribute, with a lower-case value or its special form."""
 
 MASK = "_"
+_OPPOSITE: dict[Polarity, Polarity] = {YES: NO, NO: YES}
 _WORD = regex.compile(r"[^\W_]+(?:(?<=\d)[.,]\d[^\W_]*)*\+*|[,.;!?\p{S}]")
 _SUFFIX = re.compile(r" -(?:s|ly|er)\b|['’]s\b")
 _NOT = re.compile(r"n['’]t\b|(?<=\bcan)not\b")
@@ -84,6 +84,8 @@ class Reader:
         wanted: dict[str, list[int]] = {}
         for number, item in enumerate(items):
             literal = self.words(item.value)
+            if literal[:1].isdigit() and " " in literal:  # "44 watts" says "44 watt"
+                reading.rest = reading.rest.replace(f" {literal}s ", f" {literal} ")
             # People say the members of a list in any order.
             for part in [literal] if f" {literal} " in reading.rest else list_parts(literal):
                 wanted.setdefault(part, []).append(number)
@@ -91,7 +93,10 @@ class Reader:
             literal: attributes
             for word in reading.rest.split()
             for literal, attributes in self.known.get(word, {}).items()
-            if literal not in wanted and f" {literal} " in reading.rest
+            if f" {literal} " in reading.rest
+            and not any(
+                _is_same(literal, attributes, one, items[n[0]]) for one, n in wanted.items()
+            )
         }
         missing = set()
         for literal in sorted([*wanted, *others], key=len, reverse=True):
@@ -111,59 +116,50 @@ class Reader:
 
     def _keywords(self, items: Sequence[Item], reading: Reading) -> None:
         rest = reading.rest
-        own = {self.keywords[meaning_of(item)]: item for item in items}
-        for pattern, item in own.items():
-            found = Counter(pattern.findall(reading.rest))
-            if not found:
+        own = {}
+        for item in sorted(items, key=lambda item: -len(item.value)):
+            pattern = own[item] = self.keywords[meaning_of(item)]
+            # Words may serve two values, as in "high prices and ratings".
+            if not pattern.search(reading.rest):
                 reading.missing.append(item)
-            attribute = frozenset([item.attribute])
-            reading.extras += [Extra(w, attribute, True) for w, n in found.items() if n > 1]
+            repeated = [words for words, n in Counter(pattern.findall(rest)).items() if n > 1]
+            reading.extras += [Extra(one, frozenset([item.attribute]), True) for one in repeated]
             rest = pattern.sub(MASK, rest)
-        others = {one: meaning[0] for meaning, one in self.keywords.items() if one not in own}
+        others = {one: name for (name, _), one in self.keywords.items() if one not in own.values()}
         for pattern, name in others.items():
             if match := pattern.search(rest):
                 reading.extras.append(Extra(match[0], frozenset([name]), False))
+                rest = pattern.sub(MASK, rest)
 
     def _signals(self, attribute: str, mr: MR, reading: Reading) -> None:
         items = [item for item in mr.items if item.attribute == attribute]
-        mentions = list(self._mentions(attribute, mr.act, reading.rest))
+        mentions = [
+            (match[0], value, reading.rest.count(" ", 1, match.start()))
+            for value, pattern in self.signals[attribute].items()
+            for match in pattern.finditer(reading.rest)
+        ]
         if not mentions:
             reading.missing += items
-            return
-        if not items:
-            if any(one.pattern is self.signals[attribute][YES] for one in mentions):
-                reading.extras.append(Extra(mentions[0].words, frozenset([attribute]), False))
-            return
-        polar = [item for item in items if item.special in (YES, NO)]
-        # With two values, a sentence may well mention the attribute once: "X has it, Y has not".
-        if len(polar) == len(items) <= len(mentions):
-            said = [one.value for one in mentions]
-            reading.flipped += [item for item in polar if not {item.special, None} & set(said)]
-            words, count = Counter(one.words for one in mentions).most_common(1)[0]
+        elif not items:
+            named = [words for words, value, _ in mentions if value == YES]
+            reading.extras += [Extra(words, frozenset([attribute]), False) for words in named[:1]]
+        # With two values, one mention may do for both: "X has it, Y has not".
+        elif len(items) <= len(mentions) and all(item.special in (YES, NO) for item in items):
+            marks = polarities(reading.rest.split(), mr.act)
+            said = {
+                _OPPOSITE.get(marks[at], marks[at]) if v == NO else marks[at]
+                for _, v, at in mentions
+            }
+            reading.flipped += [item for item in items if not {item.special, None} & said]
+            words, count = Counter(words for words, _, _ in mentions).most_common(1)[0]
             if count > len(items):
                 reading.extras.append(Extra(words, frozenset([attribute]), True))
 
-    def _mentions(self, attribute: str, act: str, text: str) -> Iterator["_Mention"]:
-        taken: set[int] = set()
-        for value in (NO, YES):
-            pattern = self.signals[attribute].get(value)
-            for match in pattern.finditer(text) if pattern else ():
-                if match.start() not in taken:
-                    taken.add(match.start())
-                    denied = _negated(text, act)[text.count(" ", 1, match.start())]
-                    said = None if denied is None else YES if denied == (value == NO) else NO
-                    yield _Mention(match[0], said, match.re)
 
-
-class _Mention(NamedTuple):
-    words: str
-    value: str | None
-    pattern: re.Pattern[str]
-
-
-@functools.lru_cache(8)
-def _negated(text: str, act: str) -> list[bool | None]:
-    return negated(text.split(), act)
+def _is_same(other: str, attributes: frozenset[str], literal: str, item: Item) -> bool:
+    """ "windows 8 pro" is not the platform "windows 8", but "the castro" is the area "castro"."""
+    before, found, after = f" {other} ".partition(f" {literal} ")
+    return bool(found) and (item.attribute not in attributes or (len(before) <= 4 and not after))
 
 
 def _claim(literal: str, reading: Reading, anchor: str = "") -> bool:
@@ -171,11 +167,9 @@ def _claim(literal: str, reading: Reading, anchor: str = "") -> bool:
     text, start = reading.rest, -1
     while (start := text.find(f" {literal} ", start + 1)) >= 0:
         before, after = text[:start], text[start + len(literal) + 1 :]
-        if not anchor or _is_beside(anchor, before.split()[-4:], after.split()[:2]):
+        reach = 1 if len(literal) == 1 else 5
+        around = [*before.split()[-reach - 2 :], *after.split()[:reach]] if anchor else []
+        if not anchor or any(len(word) > 2 and word[:3] in anchor for word in around):
             reading.rest = f"{before} {MASK}{after}"
             return True
     return not literal
-
-
-def _is_beside(attribute: str, before: Sequence[str], after: Sequence[str]) -> bool:
-    return any(len(word) > 2 and word[:3] in attribute for word in (*before, *after))

@@ -3,11 +3,10 @@
 import functools
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
-import numpy as np
-
-from il_nlg.core import Array, Corpus, Metric
+from il_nlg.core import Corpus
+from il_nlg.plugins.metrics.sentences import SentenceMetric
 from il_nlg.plugins.metrics.spelling import Spelling
 from il_nlg.plugins.systems.generation import Placeholders, Template, pool_keys, protocol_of
 
@@ -15,10 +14,6 @@ Pool = tuple[str, ...]
 """The tokenised references of one row."""
 Line = Callable[[str], Sequence[float]]
 """Gives the statistics of a tokenised output against one pool."""
-
-
-def ngrams(tokens: Sequence[str], order: int) -> Iterator[tuple[str, ...]]:
-    return zip(*(tokens[start:] for start in range(order)), strict=False)
 
 
 class References:
@@ -47,19 +42,19 @@ class References:
         return corpus.cache["references", split]
 
 
-class Overlap(Metric):
+class Overlap(SentenceMetric):
     """A metric that compares an output with its row's references."""
 
     @abstractmethod
     def prepare(self, pools: Sequence[Pool]) -> list[Line]:
         """A function for each pool, with all the work done that needs no output."""
 
-    def statistics(self, corpus: Corpus, split: str, outputs: Sequence[str]) -> Array:
+    def lines(self, corpus: Corpus, split: str, outputs: Sequence[str]) -> list[Sequence[float]]:
         references = References.of(corpus, split)
         if (key := (type(self), split)) not in corpus.cache:
             corpus.cache[key] = [functools.cache(line) for line in self.prepare(references.pools)]
         lines, pairs = corpus.cache[key], zip(references.pool_of_row, outputs, strict=True)
-        return np.array([lines[pool](references.tokenize(text)) for pool, text in pairs], float)
+        return [lines[pool](references.tokenize(text)) for pool, text in pairs]
 
     def signature(self, corpus: Corpus) -> str:
         return Spelling.of(corpus).signature

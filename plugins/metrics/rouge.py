@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any
 
-from il_nlg.core import Array, Corpus
-from il_nlg.plugins.metrics.references import Line, Overlap, Pool, ngrams
+from il_nlg.core import Corpus
+from il_nlg.plugins.metrics.references import Line, Overlap, Pool
+from il_nlg.plugins.metrics.sentences import ngrams
 
 
 class Rouge(Overlap):
@@ -15,9 +16,6 @@ class Rouge(Overlap):
 
     def prepare(self, pools: Sequence[Pool]) -> list[Line]:
         return [_against(pool) for pool in pools]
-
-    def total(self, sums: Array) -> float:
-        return 100 * sums[0] / sums[1] if sums[1] else 0.0
 
     def signature(self, corpus: Corpus) -> str:
         return f"{super().signature(corpus)}|rouge:4-f-best"

@@ -15,7 +15,8 @@ from il_nlg.plugins.systems.generation.protocol import Protocol
 Slot = tuple[str, int]
 """An attribute, and which of its placeholders is meant."""
 
-VERBATIM_SHARE = 0.9
+MANY_VALUES = 20
+"""With more, half will do: values such as addresses are copied, if often respelt."""
 RARE = 10
 """A value with fewer rows than this is treated like the rest of its attribute."""
 
@@ -101,7 +102,11 @@ class Placeholders(NamedTuple):
                     for key in (item.attribute, (item.attribute, item.value.lower())):
                         seen[key] += 1
                         verbatim[key] += stands
-        copied = {key: verbatim[key] >= VERBATIM_SHARE * count for key, count in seen.items()}
+        variety = Counter(key[0] for key in seen if isinstance(key, tuple))
+        copied = {}
+        for key, count in seen.items():
+            many = variety[key[0] if isinstance(key, tuple) else key] > MANY_VALUES
+            copied[key] = verbatim[key] >= (0.5 if many else 0.9) * count
         common = {key: copied[key] for key, count in seen.items() if count >= RARE}
         return Placeholders(functools.partial(_look_up, common, copied))
 

@@ -24,7 +24,7 @@ def subsets(corpus: Corpus, split: str) -> Mapping[str, Array]:
         seen = set(mr_shapes(corpus, seen_rows))
         exact = protocol_of(corpus).name == "exact"
         unique = _first_of_each(shapes)
-        unseen = [row for row in unique if split != "train" and shapes[row] not in seen]
+        unseen = [row for row in unique if seen and shapes[row] not in seen]
         corpus.cache["subsets", split] = {
             "full": _first_of_each(pool_keys(corpus, split)) if exact else np.arange(len(shapes)),
             "unique": unique,
