@@ -10,7 +10,7 @@ from il_nlg.core import InputError, __version__, get_registry, unknown
 
 # For each kind, what its package registers. A task needs all of these to be of use.
 EXAMPLES = {
-    "strategy": {"strategy": "Smile"},
+    "strategy": {"strategy": "Plugin"},
     "learner": {"learner": "Perceptron"},
     "loss": {"loss": "token_f1"},
     "aligner": {"aligner": "Dice"},

@@ -1,0 +1,75 @@
+"""The tutorial and the reference are run as they are written."""
+
+import importlib
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from il_nlg.core import Training, get_registry
+from il_nlg.plugins.kit import checks_for
+
+DOCS = Path(__file__).parents[3] / "docs"
+REFERENCE = (DOCS / "reference.md").read_text(encoding="utf-8")
+BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.DOTALL | re.MULTILINE)
+
+
+def test_the_tutorial(il_nlg, tmp_path):
+    env, printed = {"PYTHONPATH": str(tmp_path / "site")}, ""
+    smaller = [
+        "--set",
+        "seeds=[0]",
+        "--set",
+        "epochs=1",
+        "--set",
+        "split.train_rows=40",
+        "--jobs=1",
+    ]
+    for _, title, code in BLOCK.findall((DOCS / "writing-plugins.md").read_text(encoding="utf-8")):
+        if title:
+            (tmp_path / title).write_text(code)
+            continue
+        for program, *arguments in map(shlex.split, code.splitlines()):
+            if program == "pip":
+                pip = [sys.executable, "-m", "pip", *arguments, "-q", "--no-deps", "--target=site"]
+                subprocess.run(pip, cwd=tmp_path, check=True)
+            else:
+                assert program == "il-nlg"
+                arguments += smaller if arguments[0] == "run" else []
+                printed += il_nlg(*arguments, env=env, cwd=tmp_path).stdout
+    assert "strategy self-play  (self-play)" in printed
+    assert "self-play on bigrams" in (tmp_path / "comparison/report.html").read_text("utf-8")
+
+
+def test_the_references_example(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    ((_, _, code),) = BLOCK.findall(REFERENCE)
+    exec(code, {})
+    assert float(capsys.readouterr().out.split()[-1]) > 20
+
+
+def first_cells(text):
+    return " ".join(re.findall(r"^\| (?!Member)(.*?) \|", text, re.MULTILINE))
+
+
+SECTIONS = dict(re.findall(r"^## `(.+?)`(.*?)(?=^## |\Z)", REFERENCE, re.DOTALL | re.MULTILINE))
+
+
+@pytest.mark.parametrize(
+    "package", ["core", "plugins.kit", "plugins.systems.generation", "plugins.systems.tagging"]
+)
+def test_the_reference_lists_exactly_the_public_names(package):
+    module = importlib.import_module(f"il_nlg.{package}")
+    listed = re.findall(r"`(\w+)`", first_cells(SECTIONS[module.__name__]))
+    assert sorted(listed) == sorted(module.__all__)
+    assert all(hasattr(module, name) for name in listed)
+
+
+def test_the_reference_lists_every_primitive_and_check():
+    primitives = {name for name in vars(Training) if not name.startswith("_")}
+    assert primitives <= set(re.findall(r"`\.(\w+)", first_cells(REFERENCE)))
+    for found in get_registry().components():
+        assert all(str(check).split()[-1] in REFERENCE for check in checks_for(found.name))
