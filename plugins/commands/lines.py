@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from il_nlg.core import InputError
-from il_nlg.plugins.kit.text import MAX_ROW_LENGTH
+from il_nlg.plugins.kit.text import MAX_ROW_LENGTH, too_long
 
 Line = tuple[str, str | InputError]
 """The line's place, and its text or why it has none."""
@@ -40,9 +40,7 @@ def read_lines(path: Path | None, encoding: str) -> Iterator[list[Line]]:
             except UnicodeError as error:
                 raise InputError(f"{path or 'stdin'}: not {encoding} text: {error}") from None
             if len(pending) > MAX_ROW_LENGTH:
-                raise InputError(
-                    f"{path or 'stdin'}:{number + len(texts) + 1}: the line is longer than the limit of {MAX_ROW_LENGTH:,} characters"
-                )
+                raise too_long(f"{path or 'stdin'}:{number + len(texts) + 1}")
             texts += [pending] if pending and not chunk else []
             lines = [
                 (f"{path or 'stdin'}:{n}", _checked(text, encoding))

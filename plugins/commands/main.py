@@ -1,5 +1,6 @@
 """The `il-nlg` program: gathers the registered commands, and turns errors into one line."""
 
+import io
 import logging
 import os
 import sys
@@ -67,6 +68,9 @@ def _fail(message: object, status: int) -> NoReturn:
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     logger = logging.getLogger("il_nlg")
     logger.addHandler(_Warnings())
     logger.propagate = False

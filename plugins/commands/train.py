@@ -41,6 +41,6 @@ def command(
     with progress_bar() as progress:
         model = train(data, layers, seed=seed, jobs=jobs, progress=progress)
     model.save(out)
-    print(f"Wrote {out} ({out.stat().st_size / 1e6:.1f} MB). Try: il-nlg generate {out}")
+    print(f"Wrote {out} ({out.stat().st_size / 1e3:,.0f} kB). Try: il-nlg generate {out}")
     if model.notice:
         print(model.notice, file=sys.stderr)

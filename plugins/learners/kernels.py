@@ -120,14 +120,17 @@ def _worst_violation(
 ) -> tuple[int, int, float]:
     """The best free action, the rival furthest inside its margin of sqrt(cost), and how far."""
     good = rival = -1
+    other_cost, other_margin = problem.other_cost[example], np.sqrt(problem.other_cost[example])
     good_score = rival_score = -np.inf
     for action in _assess(table, problem, example, _row(problem.state, example), scratch):
         score, cost = scratch.scores[action], scratch.costs[action]
         if cost <= 0:
             if score > good_score:
                 good, good_score = action, score
-        elif score + np.sqrt(cost) > rival_score:
-            rival, rival_score = action, score + np.sqrt(cost)
+        else:
+            score += other_margin if cost == other_cost else np.sqrt(cost)
+            if score > rival_score:
+                rival, rival_score = action, score
     return good, rival, rival_score - good_score if good >= 0 else 0.0
 
 
@@ -169,6 +172,8 @@ def arow_updates(
     """Visit `order[done:]` until the table is full, and return how far that got."""
     for time in range(done, len(order)):
         example = order[time]
+        if problem.other_cost[example] <= 0:
+            continue
         good, rival, violation = _worst_violation(table, problem, example, scratch)
         if violation <= 0:
             continue

@@ -13,4 +13,23 @@ PAPER = Preset(
     },
 )
 
-BEST = Preset("Our strongest recipe", PAPER.values)
+BEST = Preset(
+    "Our strongest recipe: a softmax learner, shared features and a faithful beam search",
+    {**PAPER.values, "learner.name": "softmax", "epochs": 2},
+    {
+        ("strategy", "lols"): {
+            "schedule": "fixed",
+            "expert_probability": 0.0,
+            "correction": "off",
+            "keep": "best",
+        },
+        ("system", "generation"): {
+            "shared_features": True,
+            "mr_order": True,
+            "beam": 10,
+            "faithful": True,
+        },
+        ("aligner", "naive"): {"correlated": True},
+        ("loss", "harmonic"): {"penalties": "none"},
+    },
+)

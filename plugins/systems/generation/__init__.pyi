@@ -19,7 +19,6 @@ from .protocol import Protocol as Protocol
 from .protocol import Span as Span
 from .subsets import mr_shapes as mr_shapes
 from .syntax import format_mr as format_mr
-from .syntax import mr_from_mapping as mr_from_mapping
 from .syntax import parse_mr as parse_mr
 from .system import Generation as Generation
 from .targets import Targets as Targets

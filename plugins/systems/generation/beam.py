@@ -48,6 +48,8 @@ class Rules(NamedTuple):
     before_stop: Array
     last: Array
     stray: Array
+    owner: Array
+    """The attribute that the MR must have for this word, or -1."""
 
 
 class Checks(NamedTuple):
@@ -82,7 +84,13 @@ def compile_rules(evidence: Evidence, codebook: Codebook) -> Rules:
 
     demands = np.array(evidence.demands, np.int32).reshape(len(codebook.slot), 2)
     word_sets = (SENTENCE_ENDS, evidence.before_stop, evidence.last, evidence.stray_values)
-    return Rules(ngrams(evidence.says), ngrams(evidence.claims), demands, *map(flags, word_sets))
+    owner = np.full(len(codebook.actions), -1, np.int32)
+    attributes = {slot.attribute: codebook.tables.attribute[n] for slot, n in codebook.slot.items()}
+    for word, attribute in evidence.owners.items():
+        owner[codebook.word[word]] = attributes[attribute]
+    return Rules(
+        ngrams(evidence.says), ngrams(evidence.claims), demands, *map(flags, word_sets), owner
+    )
 
 
 @kernel
@@ -155,9 +163,12 @@ def _is_faithful(state: Array, action: int, words: Array, tables: Tables, rules:
     if action < FIRST_SLOT + len(tables.attribute):
         return True
     if action >= tables.first_placeholder:
-        owner = tables.placeholder_slot[action - tables.first_placeholder]
-        return _count(words, action) <= _count(slots[: state[CURRENT] + 1], owner)
-    return not (rules.stray[action] or _ends_ngram(words, rules.claims, slots, False))
+        slot = tables.placeholder_slot[action - tables.first_placeholder]
+        return _count(words, action) <= _count(slots[: state[CURRENT] + 1], slot)
+    licensed = rules.owner[action] < 0
+    for slot in slots:
+        licensed |= tables.attribute[slot] == rules.owner[action]
+    return licensed and not (rules.stray[action] or _ends_ngram(words, rules.claims, slots, False))
 
 
 @kernel

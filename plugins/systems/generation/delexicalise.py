@@ -39,7 +39,8 @@ class Delexicalised(NamedTuple):
     spans: list[tuple[int, int]]
     values: dict[int, str]
     """The value behind the placeholder at each position."""
-    repeats_a_name: bool
+    untidy: bool
+    """Whether it repeats or lacks a value of an open class, such as a name."""
 
 
 def read_row(row: Row, kinds: ValueKinds) -> Reading:
@@ -101,9 +102,13 @@ class Delexicaliser:
         for _, place, index in sorted(claims):
             if place not in placed and index not in placed.values():
                 placed[place] = index
-        repeats = any(
+        untidy = any(
             place not in placed and items[index].attribute in self._names
             for _, place, index in claims
+        )
+        untidy |= any(
+            slot.verbatim and slot.attribute in self._names and index not in placed.values()
+            for index, slot in enumerate(slots)
         )
         spans: list[tuple[int, int]] = []
         words: list[str] = []
@@ -122,7 +127,7 @@ class Delexicaliser:
         if reading.row.annotation is not None and items == reading.row.input.items:
             gold = self._gold(reading.row, slots, spans)
         return Delexicalised(
-            Pair(frame, tuple(words), gold), reading.row.reference, spans, values, repeats
+            Pair(frame, tuple(words), gold), reading.row.reference, spans, values, untidy
         )
 
     def spares(self, readings: Sequence[Reading]) -> Iterator[Delexicalised]:

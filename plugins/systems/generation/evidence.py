@@ -4,6 +4,7 @@ An n-gram around a slot's name is evidence for the slot if training texts that h
 always have that slot: "no wifi" and "has wifi" are evidence, but "wifi" alone is not.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -40,11 +41,13 @@ class Evidence:
     """The words that may end a sentence."""
     last: set[str]
     """The words and marks that may end a text."""
+    owners: dict[str, str]
+    """Words that hardly occur without some attribute, and so may not."""
     stray_values: set[str]
     """Words that are nearly always a placeholder's value: as plain words they are inventions."""
 
 
-def _around(words: Ngram, names: Mapping[str, object] | set[str]) -> set[Ngram]:
+def _around(words: Ngram, names: set[str]) -> set[Ngram]:
     return {
         words[start:stop]
         for position, word in enumerate(words)
@@ -67,7 +70,7 @@ def _attribute_evidence(
 ) -> Iterator[tuple[Slot, set[Ngram], set[Ngram], tuple[int, int]]]:
     attribute, all_names = slots[0].attribute, {word for slot in slots for word in names[slot]}
     seen: Counter[Ngram] = Counter()
-    hits: dict[Slot, Counter[Ngram]] = defaultdict(Counter)
+    ngram_sets: dict[Slot, list[set[Ngram]]] = defaultdict(list)
     texts: dict[tuple[Slot, bool], list[Ngram]] = defaultdict(list)
     for frame, words, *_ in pairs:
         present = [slot for slot in frame.slots if slot.attribute == attribute]
@@ -76,30 +79,82 @@ def _attribute_evidence(
         if len(present) < 2 and not all_names.isdisjoint(words):
             seen.update(ngrams := _around(words, all_names))
             if present:
-                hits[present[0]].update(ngrams)
+                ngram_sets[present[0]].append(ngrams)
     for slot in slots:
         rows, own_names = texts[slot, False] or texts[slot, True], set(names[slot])
-        fewest = 1 if len(rows) < 30 else 2 if len(rows) < 3000 else 5
-        found = {
-            n: hit / seen[n]
-            for n, hit in hits[slot].items()
+        if not rows:
+            continue
+        hits = Counter(ngram for ngrams in ngram_sets[slot] for ngram in ngrams)
+        fewest = 1 if len(rows) < 30 else 2
+        misses = {
+            n: seen[n] - hit
+            for n, hit in hits.items()
             if hit >= fewest and not own_names.isdisjoint(n)
         }
-        says = {ngram for ngram, share in found.items() if share >= CERTAIN}
-        claims = {ngram for ngram in says if hits[slot][ngram] >= 3}
+        says = _cover(ngram_sets[slot], hits, misses, CERTAIN, fewest)
+        # "wifi and" may be evidence for a yes, but must not keep a sentence from "no wifi and".
+        claims = {
+            n for n in says if hits[n] >= 3 and (n[-1] in own_names or misses[n] < 0.03 * hits[n])
+        }
         own = {word for word in own_names if slot.constant and is_own_word(word, slot)}
         if _share(rows, {(word,) for word in own}, own) >= ROUTINE:
             # A paraphrase may suit two values alike, so a constant is said in its own words.
-            says = {
-                n
-                for n, share in found.items()
-                if share >= CERTAIN_OF_OWN_WORDS and not own.isdisjoint(n)
-            }
+            misses = {ngram: count for ngram, count in misses.items() if not own.isdisjoint(ngram)}
+            says = _cover(ngram_sets[slot], hits, misses, CERTAIN_OF_OWN_WORDS, fewest)
             says |= {(word,) for word in own - shared}
         once, repeated = (
             _demand(slot, texts[slot, many] or rows, says, own_names) for many in (False, True)
         )
         yield slot, says, claims, (once, repeated)
+
+
+def _cover(
+    rows: Sequence[set[Ngram]],
+    hits: Counter[Ngram],
+    misses: Mapping[Ngram, int],
+    certain: float,
+    fewest: int,
+) -> set[Ngram]:
+    """Take n-grams from the strongest down, judging each on the rows that those before it left.
+
+    So "allow dogs and" is no evidence for a no, although it mostly follows "not".
+    """
+    strengths = {
+        ngram: hits[ngram] * (hits[ngram] / (hits[ngram] + miss)) ** 8
+        for ngram, miss in misses.items()
+        if hits[ngram] >= certain * (hits[ngram] + miss)
+    }
+    holders: dict[Ngram, set[int]] = defaultdict(set)
+    for index, ngrams in enumerate(rows):
+        for ngram in ngrams & strengths.keys():
+            holders[ngram].add(index)
+    taken, covered = set(), set[int]()
+    for ngram in sorted(strengths, key=lambda n: (-strengths[n], -len(n), n)):
+        new = len(holders[ngram] - covered)
+        if new >= fewest and new >= certain * (new + misses[ngram]):
+            taken.add(ngram)
+            covered |= holders[ngram]
+    return taken
+
+
+def _owners(pairs: Sequence[Pair]) -> dict[str, str]:
+    rows, everywhere = Counter[str](), Counter[str]()
+    together: dict[str, Counter[str]] = defaultdict(Counter)
+    for pair in pairs:
+        everywhere.update(words := set(pair.words))
+        for attribute in {slot.attribute for slot in pair.frame.slots}:
+            rows[attribute] += 1
+            together[attribute].update(words)
+    # The rarest attribute comes last and so wins: it explains the word best.
+    return {
+        word: attribute
+        for attribute in sorted(rows, key=lambda name: (-rows[name], name))
+        if attribute and (base := rows[attribute] / len(pairs)) < 0.8
+        for word, count in sorted(together[attribute].items())
+        if 1 - count / everywhere[word] <= 0.1 * (1 - base)
+        and count * -math.log(base) >= 7
+        and count >= 0.05 * rows[attribute]
+    }
 
 
 def _share(texts: Sequence[Ngram], ngrams: set[Ngram], names: set[str]) -> float:
@@ -156,5 +211,6 @@ def learn_evidence(
         list(demands),
         before_stop,
         set(marks) if punctuated else before_stop | marks,
+        _owners(pairs),
         stray - {word for words in names.values() for word in words},
     )

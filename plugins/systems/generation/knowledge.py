@@ -64,8 +64,8 @@ def learn(
         options.english == "auto" and english.looks_english(texts)
     )
     surface = learn_surface(written, is_english)
-    # A name said twice would enter the dictionaries as plain words.
-    tidy = [row for row in written if not row.repeats_a_name]
+    # A name that is misspelt or said twice would enter the dictionaries as plain words.
+    tidy = [row for row in written if not row.untidy]
     written = tidy if len(tidy) >= 0.8 * len(written) and _covers(tidy, written) else written
     real = [_pair(row, is_english) for row in written]
     pairs = real + [_pair(row, is_english) for row in delexicaliser.spares(readings)]

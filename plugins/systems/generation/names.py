@@ -15,7 +15,11 @@ MOST_NAMES = 8
 def is_own_word(word: str, slot: Slot) -> bool:
     """Whether the word comes from a constant's value or, for other slots, from the attribute."""
     if slot.constant:
-        return any(is_form_of(part, own) for part in words_of(word) for own in words_of(slot.value))
+        return any(
+            is_form_of(part, own) or (len(part) > 3 and own.startswith(part))
+            for part in words_of(word)
+            for own in words_of(slot.value)
+        )
     return any(
         len(part) > 2 and part[: max(4, len(part) - 2)] in slot.attribute for part in words_of(word)
     )
@@ -41,7 +45,9 @@ def find_names(pairs: Sequence[Pair]) -> dict[Slot, list[str]]:
         precision = hits / np.maximum(everywhere, 1)
         excess = (precision - base) / max(1 - base, 1e-9)
         # Weakly correlated words must not count, nor those that chance could have put there.
-        merit = np.where((excess >= 0.75) & (hits * -np.log(base) >= 7), precision**2, 0.0)
+        merit = np.where(
+            (excess >= 0.75) & (base < 0.75) & (hits * -np.log(base) >= 7), precision**2, 0.0
+        )
         for word in np.flatnonzero(hits):
             if own(vocabulary[word]):
                 merit[word] = 2 * precision[word] ** 2 + 0.001
@@ -49,9 +55,11 @@ def find_names(pairs: Sequence[Pair]) -> dict[Slot, list[str]]:
         fewest = max(1, 0.01 * len(wanted))
         while len(wanted) and len(names) < MOST_NAMES:
             gains = counts(wanted)
-            eligible = (gains >= fewest) & (
-                precision >= 0.7 * precision[names[0]] if names else True
-            )
+            eligible = gains >= fewest
+            if names:
+                eligible &= (precision >= 0.7 * precision[names[0]]) & (
+                    (excess >= 0.4) | (base > 0.9)
+                )
             if not (worth := gains * merit * eligible).any():
                 break
             names.append(int(worth.argmax()))

@@ -29,6 +29,17 @@ class Surface:
     ) -> str:
         """The text for these words. The k-th of a placeholder takes its k-th value."""
         filled = self._fill(words, values)
+        # A value may bring its own article: "the" before "The Mill" is said once.
+        kept = [
+            n
+            for n, word in enumerate(words)
+            if not (
+                n + 1 < len(words)
+                and words[n + 1] in values
+                and fold(filled[n + 1]).startswith(f"{word} ")
+            )
+        ]
+        words, filled = [words[n] for n in kept], [filled[n] for n in kept]
         if raw:
             return " ".join(filled)
         pieces: list[str] = []

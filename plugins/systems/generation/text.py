@@ -83,8 +83,14 @@ def find_inflected(text: str, value: str) -> list[Stretch]:
             continue
         run = [match[0] for match in words[first : first + len(wanted) + 1]]
         size = next((n for n in range(1, len(run) + 1) if "".join(run[:n]) == joined), 0)
-        if not size and len(run) >= len(wanted) and all(map(is_form_of, run, wanted)):
-            size = len(wanted)
+        if not size and len(run) >= len(wanted):
+            *firsts, last = map(is_form_of, run, wanted)
+            # After the rest of a value, a mere start such as "st" is enough for its last word.
+            ending = run[len(wanted) - 1]
+            shortened = (
+                firsts and len(ending) > 1 and ending.isalpha() and wanted[-1].startswith(ending)
+            )
+            size = len(wanted) if all(firsts) and (last or shortened) else 0
         if size:
             found.append(Stretch(word.start(), words[first + size - 1].end()))
     return found

@@ -119,5 +119,6 @@ def find_constants(sighted: Iterable[tuple[Item, Sighting]]) -> dict[str, set[st
             value
             for value, tally in values.items()
             if tally[measure] + prior < needed * (tally["rows"] + PRIOR_ROWS)
+            and tally["exact"] < tally["rows"]
         }
     return constants
