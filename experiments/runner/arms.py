@@ -12,6 +12,7 @@ from il_nlg.core import InputError, Layer, warn
 
 MAX_CANDIDATES = 1_000
 """Arms, times the settings that each is tuned over."""
+SIZE_KEY = "split.train_rows"
 BASELINE_TABLES = ("baseline", "corpus", "split")
 """All that bears on an arm that is not trained."""
 
@@ -145,7 +146,9 @@ def _points(varied: Axes) -> Iterator[tuple[dict[str, str], list[Layer]]]:
 
 
 def _label(values: Mapping[str, Any]) -> str:
-    return ", ".join(
-        show(value) if key.endswith(".name") else f"{key.rpartition('.')[2]}={show(value)}"
-        for key, value in values.items()
-    )
+    def part(key: str, text: str) -> str:
+        if key == SIZE_KEY:
+            return "all rows" if text == "0" else f"{text} rows"
+        return text if key.endswith(".name") else f"{key.rpartition('.')[2]}={text}"
+
+    return ", ".join(part(key, show(value)) for key, value in values.items())

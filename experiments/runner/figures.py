@@ -13,7 +13,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from il_nlg.experiments.runner.ranking import SIZE_KEY, Board, metric_name
+from il_nlg.experiments.runner.arms import SIZE_KEY
+from il_nlg.experiments.runner.ranking import Board, metric_name
 from il_nlg.experiments.runner.statistics import interval
 from il_nlg.experiments.runner.summary import Entry
 
@@ -36,6 +37,7 @@ STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     "lines.markersize": 5,
     "figure.constrained_layout.use": True,
+    "figure.constrained_layout.wspace": 0.06,
 }
 
 
@@ -93,9 +95,10 @@ def _panels(count: int, height: float = 3.0, **shared: Any) -> tuple[Figure, lis
 
 def _legend(figure: Figure, handles: Mapping[str, Any]) -> None:
     labels = [_short(name) for name in handles]
-    columns = min(len(labels), max(105 // (max(map(len, labels)) + 9), 1))
+    rows = math.ceil(len(labels) / max(130 // (max(map(len, labels)) + 9), 1))
+    columns = math.ceil(len(labels) / rows)
     figure.legend(list(handles.values()), labels, loc="outside lower center", ncols=columns)
-    figure.set_figheight(figure.get_figheight() + 0.2 * math.ceil(len(labels) / columns))
+    figure.set_figheight(figure.get_figheight() + 0.2 * rows)
 
 
 def _intervals(board: Board) -> Iterator[Drawing]:
@@ -161,21 +164,21 @@ def _costs(board: Board) -> Iterator[Drawing]:
     figure, (time, calls) = _panels(2, sharey=True)
     handles: dict[str, Any] = {}
     for entry, style in leaders:
-        found = interval(entry.headline)
+        mean, spread = entry.headline.mean, entry.headline.spread
         for axes, cost in ((time, entry.seconds), (calls, entry.expert_calls)):
             if entry.trained:
-                margin = np.nan_to_num(found.margin)
-                bars = axes.errorbar(cost, found.value, margin, ls="", elinewidth=0.8, **style)
+                bars = axes.errorbar(cost, mean, spread, ls="", elinewidth=0.8, **style)
                 handles[entry.arm] = bars[0]
             else:
-                handles[entry.arm] = axes.axhline(found.value, color=style["color"], ls="--")
+                handles[entry.arm] = axes.axhline(mean, color=style["color"], ls="--")
     time.set(xlabel="Training time (seconds)", ylabel=f"{board.split.capitalize()} {board.metric}")
     calls.set_xlabel("Expert calls")
     calls.xaxis.set_major_formatter(EngFormatter(sep=""))
     for axes in (time, calls):
         axes.set_xlim(0, 1.05 * axes.get_xlim()[1])
     _legend(figure, handles)
-    yield "costs", f"Quality against the cost of one run, with 95% intervals.{note}", figure
+    caption = "Quality against the cost of one run, with one standard deviation over seeds."
+    yield "costs", caption + note, figure
 
 
 def _sizes(board: Board) -> Iterator[Drawing]:

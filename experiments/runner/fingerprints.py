@@ -77,4 +77,5 @@ def _files_digest(*roots: Path) -> str:
 def versions() -> dict[str, str]:
     """Recorded with each run, for its reader."""
     libraries = {name: importlib.metadata.version(name) for name in LIBRARIES}
-    return {"python": platform.python_version(), "platform": platform.platform(), **libraries}
+    system = f"{platform.system()} {platform.machine()}"
+    return {**libraries, "python": platform.python_version(), "platform": system}

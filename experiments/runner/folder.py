@@ -91,7 +91,9 @@ class Folder:
         checksums = {name: _checksum(content) for name, content in files.items()}
         # Last, as this file is what marks the run as finished.
         self.write(self.place(run) / "run.json", _dump(result.record, 1, files=checksums))
-        (self.path / self.place(run) / "failure.txt").unlink(missing_ok=True)
+        for pattern in ("failure.txt", ".*.tmp"):  # Left by attempts that failed, or were killed.
+            for leftover in (self.path / self.place(run)).glob(pattern):
+                leftover.unlink()
 
     def load(self, run: Run) -> Result:
         place = self.path / self.place(run)

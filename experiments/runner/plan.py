@@ -166,7 +166,7 @@ class _Planner:
             system = get_registry().find("system", settings.choices["system"].name).load()
             subsets = system.subsets(corpus, focus.split if focus.split in splits else splits[-1])
             if focus.subset not in (filled := [name for name in subsets if len(subsets[name])]):
-                problem = unknown("or empty subset", focus.subset, filled)
+                problem = f"no rows in a subset {focus.subset!r}; try {' or '.join(filled)}"
                 raise InputError(f"{place('report.subset')}: {corpus.name}: {problem}")
 
 

@@ -39,8 +39,7 @@ class Pooled:
         self.focus = attrs.evolve(focus, metric=focus.metric or names[0], split=split)
 
     def sizes(self, sample: str) -> Array:
-        found = [fold.record.samples.get(sample) for fold in self.folds]
-        return np.sum([one.sizes for one in found if one], axis=0)
+        return np.sum([fold.sums[sample] for fold in self.folds if sample in fold.sums], axis=0)
 
     def sums(self, sample: str, metric: str, epoch: str) -> dict[int, Array]:
         def pick(result: Result) -> Array:
@@ -54,8 +53,9 @@ class Pooled:
         }
 
     def estimate(self, subset: str, metric: str, epoch: str) -> Estimate:
-        sums = self.sums(f"{self.focus.split}/{subset}", metric, epoch)
-        return Estimate.of(sums, self.metrics[metric].total)
+        sample = f"{self.focus.split}/{subset}"
+        sums = self.sums(sample, metric, epoch)
+        return Estimate.of(sums, self.sizes(sample), self.metrics[metric].total)
 
     def validation(self, metric: str, epoch: str) -> list[float]:
         """Each seed's score; none if there are no validation outputs."""
@@ -133,7 +133,7 @@ def _entry(
     for sample in record.samples:
         split, _, name = sample.partition("/")
         if split == focus.split and (count := int(pooled.sizes(sample).sum())):
-            checksum = digest([fold.record.samples[sample].checksum for fold in pooled.folds])
+            checksum = digest([fold.record.samples[sample] for fold in pooled.folds])
             estimates = {m: pooled.estimate(name, m, focus.epoch) for m in pooled.metrics}
             subsets[name] = Subset(count, checksum, estimates)
     valid = {metric: pooled.validation(metric, focus.epoch) for metric in pooled.metrics}

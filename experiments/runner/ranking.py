@@ -9,7 +9,6 @@ import attrs
 from il_nlg.experiments.runner.statistics import LEVEL, Inference, difference, holm
 from il_nlg.experiments.runner.summary import Entry
 
-SIZE_KEY = "split.train_rows"
 SPLIT_NAMES = {"valid": "validation", "test": "test"}
 
 
@@ -29,7 +28,7 @@ class Comparison:
     @property
     def verdict(self) -> str:
         if any(one.trained and len(one.headline.by_seed) < 2 for one in (self.entry, self.rival)):
-            return "no reliable difference (one seed is too few to tell)"
+            return "no reliable difference, as one seed is too few to tell"
         if self.p >= LEVEL:
             return "no reliable difference"
         lower = self.entry.focus.metric in self.entry.lower_is_better
@@ -70,16 +69,21 @@ class Board:
         return SPLIT_NAMES[self.first.focus.split]
 
     @property
+    def rival(self) -> str:
+        """The arm that all others are compared with, if there is just one."""
+        rivals = {one.rival.arm for one in self.comparisons}
+        return rivals.pop() if len(rivals) == 1 else ""
+
+    @property
     def finding(self) -> str:
         """The comparisons in a sentence or two."""
         verdicts = Counter(one.verdict for one in self.comparisons)
-        rivals = {one.rival.arm for one in self.comparisons}
-        rival = f"“{min(rivals)}”" if len(rivals) == 1 else "their rivals"
+        rival = f"“{self.rival}”" if self.rival else "the rival at each size"
         counts = ", ".join(
-            f"{verdict} for {count} arm{'s' * (count > 1)}" for verdict, count in verdicts.items()
+            f"{verdict} ({count} arm{'s' * (count > 1)})" for verdict, count in verdicts.items()
         )
         lead = f"“{self.first.arm}” ranks first on validation. " * bool(self.first.valid)
-        return f"{lead}Against {rival}, in {self.split} {self.metric}: {counts}."
+        return f"{lead}Compared with {rival} in {self.split} {self.metric}: {counts}."
 
     @property
     def by_size(self) -> bool:

@@ -21,15 +21,6 @@ class Epoch:
 
 
 @attrs.frozen
-class Sample:
-    """The rows that one subset of a split scores."""
-
-    checksum: str
-    sizes: list[int]
-    """How many of them are in each of the groups that intervals are computed over."""
-
-
-@attrs.frozen
 class Record:
     """The content of `run.json`."""
 
@@ -42,8 +33,8 @@ class Record:
     versions: dict[str, str]
     threads: int
     signatures: dict[str, str]
-    samples: dict[str, Sample]
-    """By `split/subset`."""
+    samples: dict[str, str]
+    """By `split/subset`: a checksum of the rows that it scores."""
     epochs: list[Epoch]
     best: str
     """The epoch that validates best."""
@@ -60,6 +51,7 @@ class Record:
 class Result:
     record: Record
     sums: dict[str, Array]
-    """By `split/subset/metric`: the metric's statistics, summed for each epoch and group."""
+    """By `split/subset/metric`: the metric's statistics, summed for each epoch and group of rows.
+    By `split/subset`: the number of rows in each group."""
     outputs: dict[str, list[str]]
     """Of the final policy under `valid` and `test`, and of the best under `test.best` and so on."""

@@ -41,16 +41,15 @@ class Schedule:
 
     def execute(self, workers: Workers) -> Iterator[tuple[Run, Result | Failure]]:
         """Yields each run as it ends."""
-        ended: list[tuple[Run, Result | Failure]] = []
-        while ended or self._waiting or self._open or self._running:
+        while self._waiting or self._open or self._running:
             count, threads = workers.capacity()
             while len(self._running) < count and (job := self._next(count, threads)):
                 self._running[workers.submit(job[1])] = job[0], time.monotonic()
-            yield from ended
             if not count and not self._running:
                 time.sleep(1)
             done, _ = wait(self._running, timeout=1, return_when=FIRST_COMPLETED)
-            ended = [one for future in done for one in self._finish(future)]
+            for future in done:
+                yield from self._finish(future)
 
     def _next(self, count: int, threads: int) -> tuple[Run | _Group, Task] | None:
         preparing = [job for job, _ in self._running.values() if isinstance(job, _Group)]

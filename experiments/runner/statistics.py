@@ -10,11 +10,13 @@ from typing import NamedTuple
 
 import attrs
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.optimize import brentq
+from scipy.special import stdtrit
 
 from il_nlg.core import Array
 
 LEVEL = 0.05
+LEAST_P = 1e-12
 
 Variance = tuple[float, float]
 """One source of variance, and its degrees of freedom."""
@@ -27,15 +29,18 @@ class Estimate:
     by_seed: dict[int, float]
     left_out: list[float]
     """The mean over seeds, with each group of rows left out in turn."""
+    groups: float
+    """How many groups of equal size would tell as much as these do (Kish's effective number)."""
 
     @staticmethod
-    def of(sums: dict[int, Array], total: Callable[[Array], float]) -> "Estimate":
-        """From each seed's statistics, with a line for each group that has rows."""
+    def of(sums: dict[int, Array], sizes: Array, total: Callable[[Array], float]) -> "Estimate":
+        """From each seed's statistics, with a line for each group, and the groups' row counts."""
         wholes = {seed: lines.sum(0) for seed, lines in sums.items()}
         rests = (wholes[seed] - lines for seed, lines in sums.items() if len(lines) > 1)
         scores = [[total(line) for line in rest] for rest in rests]
         left_out = np.mean(scores, axis=0).round(8).tolist() if scores else []
-        return Estimate({seed: float(total(whole)) for seed, whole in wholes.items()}, left_out)
+        by_seed = {seed: float(total(whole)) for seed, whole in wholes.items()}
+        return Estimate(by_seed, left_out, float(sizes.sum() ** 2 / (sizes**2).sum()))
 
     @property
     def mean(self) -> float:
@@ -57,7 +62,7 @@ class Inference(NamedTuple):
 
 def interval(estimate: Estimate) -> Inference:
     seeds = _seeds(list(estimate.by_seed.values()))
-    return _infer(estimate.mean, [seeds, _rows(np.array(estimate.left_out))])
+    return _infer(estimate.mean, [seeds, _rows(np.array(estimate.left_out), estimate.groups)])
 
 
 def difference(one: Estimate, other: Estimate) -> Inference:
@@ -66,7 +71,7 @@ def difference(one: Estimate, other: Estimate) -> Inference:
         seeds = [_seeds([score - other.by_seed[seed] for seed, score in one.by_seed.items()])]
     else:
         seeds = [_seeds(list(arm.by_seed.values())) for arm in (one, other)]
-    rows = _rows(np.subtract(one.left_out, other.left_out))
+    rows = _rows(np.subtract(one.left_out, other.left_out), one.groups)
     return _infer(one.mean - other.mean, [*seeds, rows])
 
 
@@ -83,18 +88,21 @@ def _seeds(scores: Sequence[float]) -> Variance:
     return (float(np.var(scores, ddof=1)) / count, count - 1) if count > 1 else (0.0, 1)
 
 
-def _rows(left_out: Array) -> Variance:
+def _rows(left_out: Array, groups: float) -> Variance:
     count = len(left_out)
-    return ((count - 1) * float(left_out.var()), count - 1) if count > 1 else (math.nan, 1)
+    return (count - 1) * float(left_out.var()) if count > 1 else math.nan, max(groups - 1, 1)
 
 
 def _infer(value: float, variances: Sequence[Variance]) -> Inference:
-    error = math.sqrt(sum(variance for variance, _ in variances))
-    if math.isnan(error):
-        return Inference(value, math.nan, 1.0)
-    if error < 1e-9:
-        return Inference(value, 0.0, float(abs(value) < 1e-9))
-    # Satterthwaite's degrees of freedom: few, where few seeds bring most of the variance.
-    freedom = error**4 / sum(variance**2 / degrees for variance, degrees in variances)
-    margin = error * stdtrit(freedom, 1 - LEVEL / 2)
-    return Inference(value, float(margin), float(2 * stdtr(freedom, -abs(value) / error)))
+    # Banerjee (1961) gives each source its own t. With three seeds, Satterthwaite's pooled
+    # degrees of freedom would claim a difference between equal arms up to one time in eight.
+    def margin(level: float) -> float:
+        return math.sqrt(
+            sum(part * stdtrit(degrees, level / 2) ** 2 for part, degrees in variances)
+        )
+
+    gap = abs(value)
+    if math.isnan(margin(LEVEL)) or gap < 1e-9:
+        return Inference(value, margin(LEVEL), 1.0)
+    p = LEAST_P if gap >= margin(LEAST_P) else brentq(lambda p: margin(p) - gap, LEAST_P, 1)
+    return Inference(value, margin(LEVEL), p)

@@ -56,7 +56,7 @@ class Table:
 
     def latex(self) -> str:
         def text(cell: Cell) -> str:
-            plain = cell.text.translate(str.maketrans(_LATEX))
+            plain = cell.text.translate(str.maketrans(_LATEX)).replace("--", "-{}-")
             margin = cell.margin and rf" {{\scriptsize$\pm$ {cell.margin}}}"
             return (rf"\textbf{{{plain}}}" if cell.strong else plain) + margin
 
@@ -126,7 +126,11 @@ def _scores(board: Board, subset: str, published: Sequence[Published]) -> Table:
             " † Published figures, not strictly comparable, as their splits and scorers differ: "
             f"{sources}."
         )
-    header = ["Arm", *[f"Validation {board.metric}"] * ranks, *map(metric_name, metrics)]
+    names = [
+        f"{board.split.capitalize()} {metric_name(metrics[0])}",
+        *map(metric_name, metrics[1:]),
+    ]
+    header = ["Arm", *[f"Validation {board.metric}"] * ranks, *names]
     quoted = [
         [Cell(f"{one.name} †"), *[Cell()] * ranks, *(_number(one.scores.get(m)) for m in metrics)]
         for one in cited
@@ -141,10 +145,11 @@ def _span(counts: Sequence[int]) -> str:
 
 
 def _comparisons(board: Board) -> Table:
+    several = not board.rival
     rows = [
         [
             Cell(one.entry.arm),
-            Cell(one.rival.arm),
+            *[Cell(one.rival.arm)] * several,
             _inferred(one.gap, "+.2f"),
             Cell(show_p(one.p)),
             Cell(one.verdict, strong=one.verdict.startswith("reliably")),
@@ -152,12 +157,12 @@ def _comparisons(board: Board) -> Table:
         for one in board.comparisons
     ]
     caption = (
-        f"Paired differences in {board.split} {board.metric} on {board.name}. Each 95% interval "
-        "stands alone; p is corrected for multiple comparisons by Holm's method, and decides the "
-        "verdict. No reliable difference does not mean that two arms are equal."
+        f"Paired differences from {board.rival or 'the rival'} in {board.split} {board.metric} on "
+        f"{board.name}. Each 95% interval stands alone; p is corrected for multiple comparisons by "
+        "Holm's method, and decides the verdict. No reliable difference does not mean equal."
     )
-    header = ["Arm", "Against", "Difference", "p", "Verdict"]
-    return Table("comparisons", caption, header, "llrrl", rows)
+    header = ["Arm", *["Rival"] * several, "Difference", "p", "Verdict"]
+    return Table("comparisons", caption, header, "l" * several + "lrrl", rows)
 
 
 def _training(board: Board) -> Table:

@@ -28,7 +28,7 @@ from il_nlg.core import (
 from il_nlg.experiments.runner.compiling import COMPILER
 from il_nlg.experiments.runner.fingerprints import digest, rows_digest, versions
 from il_nlg.experiments.runner.plan import SCORED_SPLITS, Run, baseline_outputs
-from il_nlg.experiments.runner.records import Epoch, Record, Result, Sample
+from il_nlg.experiments.runner.records import Epoch, Record, Result
 
 GROUPS = 100
 """Clusters of rows are dealt into this many groups, which the jackknife leaves out in turn."""
@@ -104,7 +104,7 @@ def _predict(model: Model, corpus: Corpus) -> Outputs:
 def _result(task: Task, corpus: Corpus, policies: Sequence[tuple[Epoch, Outputs]]) -> Result:
     run, settings = task.run, task.run.settings
     sums: defaultdict[str, list[Array]] = defaultdict(list)
-    samples, signatures, merits = {}, {}, [0.0] * len(policies)
+    samples, sizes, signatures, merits = {}, {}, {}, [0.0] * len(policies)
     for split in policies[0][1]:
         groups, checksum = _groups(corpus, split, settings, run.fold.number)
         for number, (epoch, outputs) in enumerate(policies):
@@ -120,8 +120,8 @@ def _result(task: Task, corpus: Corpus, policies: Sequence[tuple[Epoch, Outputs]
                 merits[number] = _merit(scores)
         signatures[split] = scores.signature
         for subset, rows in scores.subsets.items():
-            sizes = np.bincount(groups[rows], minlength=GROUPS).tolist()
-            samples[f"{split}/{subset}"] = Sample(digest([checksum, rows, groups]), sizes)
+            sizes[f"{split}/{subset}"] = np.bincount(groups[rows], minlength=GROUPS)
+            samples[f"{split}/{subset}"] = digest([checksum, rows, groups])
     best, best_outputs = policies[max(reversed(range(len(policies))), key=merits.__getitem__)]
     files = {split: (split, texts) for split, texts in policies[-1][1].items()}
     if best.name != "final":
@@ -141,7 +141,7 @@ def _result(task: Task, corpus: Corpus, policies: Sequence[tuple[Epoch, Outputs]
         best=best.name,
         faults={name: _faults(scores, corpus, *file) for name, file in files.items()},
     )
-    arrays = {key: np.array(summed) for key, summed in sums.items()}
+    arrays = sizes | {key: np.array(summed) for key, summed in sums.items()}
     return Result(record, arrays, {name: list(texts) for name, (_, texts) in files.items()})
 
 

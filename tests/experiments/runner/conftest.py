@@ -1,0 +1,88 @@
+import csv
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+TOY = """\
+data = "toy"
+plugins = ["toy.py"]
+preset = "paper"
+epochs = 1
+learner.name = "toy-perceptron"
+"""
+
+
+class Lab:
+    """A folder with the toy plugin, in which experiments are written and run."""
+
+    def __init__(self, path, il_nlg):
+        self.path, self.il_nlg, self.out = path, il_nlg, path / "out"
+        self.file, self.gate = path / "experiment.toml", path / "gate"
+        self.env = {"TOY_LOG": str(path / "log"), "TOY_GATE": str(self.gate)}
+        self.started = []
+        shutil.copy(Path(__file__).with_name("toy.py"), path)
+        (path / "log").touch()
+
+    def write(self, text):
+        self.file.write_text(TOY + text, "utf-8")
+
+    def run(self, *arguments, status=0, jobs=1):
+        common = ("--out", self.out, "--jobs", jobs)
+        return self.il_nlg("run", self.file, *common, *arguments, status=status, env=self.env)
+
+    def start(self, program, *arguments, **options):
+        """A process in a group of its own, as a terminal would start it."""
+        process = subprocess.Popen(
+            [Path(sys.executable).with_name(program), *map(str, arguments)],
+            env={**os.environ, **self.env},
+            start_new_session=True,
+            encoding="utf-8",
+            **{"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, **options},
+        )
+        self.started.append(process)
+        return process
+
+    def start_run(self, *arguments, **options):
+        return self.start("il-nlg", "run", self.file, "--out", self.out, *arguments, **options)
+
+    def events(self, prefix=""):
+        """What the toy has logged, as pairs of process and event."""
+        lines = (line.split(" ", 1) for line in (self.path / "log").read_text().splitlines())
+        return [(int(pid), event) for pid, event in lines if event.startswith(prefix)]
+
+    def rows(self):
+        with (self.out / "results.csv").open(newline="", encoding="utf-8") as file:
+            return list(csv.DictReader(file))
+
+    def scores(self):
+        return [{**row, "seconds": None} for row in self.rows()]
+
+    def finished(self):
+        return {path: path.stat().st_mtime_ns for path in self.out.glob("runs/*/run.json")}
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + 300
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+
+
+@pytest.fixture(scope="session")
+def new_lab(tmp_path_factory, il_nlg):
+    return lambda: Lab(tmp_path_factory.mktemp("lab"), il_nlg)
+
+
+@pytest.fixture
+def lab(new_lab):
+    lab = new_lab()
+    yield lab
+    for process in lab.started:
+        if process.poll() is None:
+            os.killpg(process.pid, signal.SIGKILL)
+        process.communicate()
