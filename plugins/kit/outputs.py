@@ -58,25 +58,27 @@ def match_outputs(
                 read_outputs(one, corpus, name, encoding=encoding, sheet=sheet) for one in paths
             ]
         except _MisfitError as error:
-            misfits.append(error)
+            advice = "; for the rows that training holds out, add --split test"
+            misfits.append(InputError(f"{error}{advice if name == 'all' else ''}"))
         else:
             return corpus, name, read
     raise misfits[0]
 
 
 def _candidates(corpus: Corpus, layer: Layer, split: str | None) -> Iterator[tuple[Corpus, str]]:
-    """A corpus without splits is taken whole, or else as training would split it."""
+    """A corpus without splits is taken whole, unless one that training holds out is named."""
     unsplit = len(corpus.splits) == 1
     whole = attrs.evolve(corpus, splits={"all": next(iter(corpus.splits.values()))}), "all"
     if unsplit and split in (None, "all"):
         yield whole
+        return
     [first_fold, *_], _ = configure(corpus, layer)
     name = split or ("test" if "test" in first_fold.splits else "valid")
     if name in first_fold.splits:
         yield first_fold, name
-    elif not (unsplit and name in ("all", "valid", "test")):
+    elif not (unsplit and name in ("valid", "test")):
         raise InputError(f"{corpus.name}: {unknown('split', name, first_fold.splits)}")
-    if unsplit and split not in (None, "all"):
+    if unsplit:
         yield whole
 
 

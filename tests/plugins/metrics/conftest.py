@@ -1,0 +1,29 @@
+import pytest
+
+from il_nlg.core import Corpus, Row, get_registry
+from il_nlg.plugins.systems.generation import parse_mr
+from il_nlg.plugins.systems.generation.subsets import subsets
+
+
+@pytest.fixture(scope="session")
+def corpus_of():
+    """A corpus with these pairs of MR and text as its test split."""
+
+    def make(pairs, protocol=None, train=()):
+        splits = {
+            name: [Row(parse_mr(mr), text) for mr, text in rows]
+            for name, rows in (("train", train), ("test", pairs))
+        }
+        return Corpus("tiny", "generation", splits, protocol=protocol)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def measure():
+    def total(name, corpus, outputs, split="test"):
+        metric = get_registry().find("metric", name).load()()
+        rows = subsets(corpus, split)["full"]
+        return metric.total(metric.statistics(corpus, split, outputs)[rows].sum(0))
+
+    return total

@@ -1,0 +1,214 @@
+import itertools
+import re
+
+import attrs
+import pytest
+
+from il_nlg.core import open_corpus
+from il_nlg.plugins.metrics.err import Err
+from il_nlg.plugins.systems.generation import MR, NO, YES, Item, Protocol
+
+SIGNALS = {"wifi": ("wifi",), "parking": ("parking",), "pool": ("pool",), "dogs": ("dogs",)}
+
+
+@pytest.fixture(scope="module")
+def faults(corpus_of):
+    def find(mr, output, reference=None, protocol=None, train=()):
+        corpus = corpus_of([(mr, reference or output)], protocol, train)
+        return Err().faults(corpus, "test", [output])[0]
+
+    return find
+
+
+@pytest.mark.parametrize(
+    ("output", "expected"),
+    [
+        ("oak inn serves thai food", []),
+        ("Oak Inn's food is Thai.", []),
+        ("oak inn serves food", ["left out: food=thai"]),
+        ("soak inn serves thailand", ["left out: name=oak inn", "left out: food=thai"]),
+        ("oak inn serves thai thai food", ["repeated: thai"]),
+        ("oak inn serves greek food", ["contradicted: food=thai"]),
+        ("oak inn serves thai food by the mill", ["invented: the mill"]),
+    ],
+)
+def test_each_kind_of_fault(faults, output, expected):
+    train = [("inform(name=elm;food=greek;near='the mill')", "elm , by the mill , is greek")]
+    mr = "inform(name='oak inn';food=thai)"
+    assert faults(mr, output, "oak inn serves thai food", train=train) == expected
+
+
+def test_the_rate_is_faults_over_values(corpus_of, measure):
+    corpus = corpus_of([("a[one], b[two], c[dontcare]", "one two"), ("a[six], b[ten]", "six ten")])
+    assert measure("err", corpus, ["one two", "six ten"]) == 0
+    assert measure("err", corpus, ["one", "six ten"]) == 25
+    assert measure("err", corpus, ["", ""]) == 100
+
+
+@pytest.mark.parametrize(
+    ("mr", "right", "wrong"),
+    [
+        ("name[Raja Indian Cuisine], food[Indian]", "Raja Indian Cuisine is Indian.", "Raja Indian Cuisine is good."),
+        ("eco rating[a]", "It is a set with an eco rating of A.", "It is a set."),
+        ("grade[a+]", "It has grade a+", "It has grade a++"),
+        ("price[moderate]", "Prices are moderate, and it is moderately busy.", "It is moderately busy."),
+        ("hours[5]", "It lasts 5.", "It lasts 3.5 or 5.5."),
+        ("नाम[राम]", "राम यहाँ है", "रामू यहाँ है"),
+        ("power[44 watt]", "It draws 44 watts.", "It draws 144 watts."),
+        ("extras[remote and stand]", "It has a stand and a remote.", "It has a remote."),
+    ],
+)  # fmt: skip
+def test_a_value_is_found_only_where_it_stands_as_itself(faults, mr, right, wrong):
+    assert faults(mr, right) == []
+    assert [fault.split(":")[0] for fault in faults(mr, wrong, right)] == ["left out"]
+
+
+def test_a_longer_value_is_another_value(faults):
+    train = [("os[os 8 pro]", "it runs os 8 pro")]
+    assert faults("os[os 8]", "on os 8 pro", "on os 8", train=train) == ["contradicted: os=os 8"]
+
+
+@pytest.mark.parametrize(
+    ("act", "text", "yes", "no"),
+    [
+        ("inform", "It has wifi.", "wifi", ""),
+        ("inform", "It has no wifi, parking or pool.", "", "wifi parking pool"),
+        ("inform", "It has wifi, parking and a pool.", "wifi parking pool", ""),
+        ("inform", "It has wifi but no parking or pool.", "wifi", "parking pool"),
+        ("inform", "It doesn't allow dogs or have wifi.", "", "dogs wifi"),
+        ("inform", "It does not allow dogs and has wifi.", "wifi", "dogs"),
+        ("inform", "It has neither wifi nor parking. It allows dogs.", "dogs", "wifi parking"),
+        ("inform", "It has no wifi and dogs are allowed.", "dogs", "wifi"),
+        ("inform", "It has wifi and dogs are not allowed.", "wifi", "dogs"),
+        ("inform", "Dogs and parking are not allowed, but there is a pool.", "pool", "dogs parking"),
+        ("inform", "A place without wifi, with parking.", "parking", "wifi"),
+        ("inform", "It does not come with wifi.", "", "wifi"),
+        ("inform", "It is not only cheap, it has free wifi.", "wifi", ""),
+        ("inform", "If you do not care about price, it has a pool.", "pool", ""),
+        ("inform_no_match", "There is no place for dogs.", "dogs", ""),
+        ("inform_no_match", "I can't find any that do not allow dogs.", "", "dogs"),
+        ("inform_only_match", "It is the only one with no pool.", "", "pool"),
+    ],
+)  # fmt: skip
+def test_a_flip_of_any_one_value_is_found(faults, act, text, yes, no):
+    truth = {**dict.fromkeys(yes.split(), "yes"), **dict.fromkeys(no.split(), "no")}
+    for flipped in (None, *truth):
+        values = truth | ({flipped: "no" if truth[flipped] == "yes" else "yes"} if flipped else {})
+        mr = f"{act}({';'.join(map('='.join, values.items()))})"
+        expected = [f"contradicted: {flipped}={values[flipped]}"] if flipped else []
+        assert faults(mr, text, protocol=Protocol(signals=SIGNALS)) == expected
+
+
+@pytest.mark.parametrize(
+    ("mr", "text", "expected"),
+    [
+        ("wifi[yes]", "It is nice.", ["left out: wifi=yes"]),
+        ("wifi[yes]", "It has wifi and has wifi.", ["repeated: wifi"]),
+        ("wifi[yes]", "It has wifi and a pool.", ["invented: pool"]),
+        ("wifi[yes]", "You don't care about wifi.", ["contradicted: wifi=yes"]),
+        ("wifi[dontcare]", "You don't care about wifi.", []),
+        ("select(wifi=yes;wifi=no)", "With or without wifi?", []),
+    ],
+)
+def test_other_faults_of_yes_and_no(faults, mr, text, expected):
+    train = [("pool[yes]", "It has a pool.")]
+    assert faults(mr, text, protocol=Protocol(signals=SIGNALS), train=train) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Oak is a pricey, poorly rated restaurant for adults.", []),
+        ("Oak has high prices and one star. Children are not welcome.", []),
+        ("Oak is not cheap and not kid-friendly, with a low customer rating.", []),
+        ("Oak has a low price and high rating, and is family friendly.", ["familyfriendly=no", "pricerange=high", "customer rating=low"]),
+        ("Oak has a high rating and is not for families.", ["pricerange=high", "customer rating=low"]),
+    ],
+)  # fmt: skip
+def test_keywords_apply_to_any_corpus_with_the_attributes_of_e2e(faults, text, expected):
+    mr = "name[Oak], priceRange[high], customer rating[low], familyFriendly[no]"
+    assert [fault.split(": ")[1] for fault in faults(mr, text)] == expected
+
+
+def test_bagel_placeholders_may_be_bare(faults):
+    arguments = {"reference": "X1 is by X2.", "protocol": Protocol("bagel")}
+    assert faults("i(name=X1,near=X2)", "X is by X.", **arguments) == []
+    assert faults("i(name=X1,near=X2)", "X is good.", **arguments) == ["left out: near=X2"]
+
+
+def german():
+    """`code` is never said, and nothing in the texts tells the two values of `hund` apart."""
+    wlan, preis = {"yes": "mit WLAN", "no": "ohne WLAN"}, {"tief": "billig", "hoch": "teuer"}
+    choices = itertools.product(
+        ("Adler", "Linde", "Krone", "Post"), wlan, preis, ("yes", "no"), "12"
+    )
+    return [
+        (
+            f"name[{name}], wlan[{w}], preis[{p}], hund[{hund}], code[c{code}]",
+            f"{name} ist {preis[p]} und kommt {wlan[w]}.",
+        )
+        for name, w, p, hund, code in choices
+    ]
+
+
+def test_wordings_are_learned_in_any_language_and_the_rest_is_not_judged(faults, corpus_of):
+    mr, right = (
+        "name[Post], wlan[no], preis[tief], hund[no], code[c1]",
+        "Post ist billig, ohne WLAN.",
+    )
+    assert faults(mr, right, train=german()) == []
+    assert faults(mr, "Post kommt mit WLAN.", right, train=german()) == [
+        "left out: preis=tief",
+        "contradicted: wlan=no",
+    ]
+    assert Err().signature(corpus_of(german())) == "err:learned|err-skips:code,hund"
+
+
+def rate_of_detection(corpus, plant):
+    """Spoils texts in which ERR finds no fault, and gives the share that it then flags."""
+    rows = corpus.splits["valid"]
+    found = Err().faults(corpus, "valid", [row.reference for row in rows])
+    planted = [one for row, some in zip(rows, found, strict=True) if not some for one in plant(row)]
+    assert len(planted) > 30
+    spoilt = attrs.evolve(corpus, splits={"valid": planted})
+    spoilt.cache["detector"] = corpus.cache["detector"]
+    return sum(map(bool, Err().faults(spoilt, "valid", [row.reference for row in planted]))) / len(
+        planted
+    )
+
+
+def verbatim(row):
+    for item in row.input.items:
+        pattern = rf"(?i)(?<![\w.]){re.escape(item.value)}(?![\w+])"
+        if item.special is None and item.attribute not in ("type", "processor"):
+            yield from ([pattern] if len(re.findall(pattern, row.reference)) == 1 else [])
+
+
+def omit(row):
+    return [attrs.evolve(row, reference=re.sub(one, "", row.reference)) for one in verbatim(row)]
+
+
+def repeat(row):
+    texts = (re.sub(one, r"\g<0> and \g<0>", row.reference) for one in verbatim(row))
+    return [attrs.evolve(row, reference=text) for text in texts]
+
+
+def flip(row):
+    act, items = row.input
+    for at, item in enumerate(items):
+        if (
+            item.special in (YES, NO)
+            and [one.attribute for one in items].count(item.attribute) == 1
+        ):
+            other = Item(item.attribute, NO if item.special == YES else YES)
+            yield attrs.evolve(row, input=MR(act, (*items[:at], other, *items[at + 1 :])))
+
+
+@pytest.mark.parametrize("name", ["demo", "sf-restaurant", "sf-hotel", "laptop", "tv"])
+def test_planted_faults_are_found_and_peoples_texts_mostly_pass(request, measure, name):
+    if name != "demo":
+        request.getfixturevalue("real_data")
+    corpus = open_corpus(name)
+    texts = [row.reference for row in corpus.splits["valid"]]
+    assert measure("err", corpus, texts, "valid") < (2 if name == "tv" else 1)
+    assert min(rate_of_detection(corpus, plant) for plant in (omit, repeat, flip)) > 0.97
