@@ -1,5 +1,6 @@
 """Workers on a Dask cluster, which shares no disk with us."""
 
+import logging
 import tempfile
 import threading
 import warnings
@@ -23,6 +24,8 @@ class ClusterWorkers:
             from distributed import Client
         except ImportError:
             raise InputError('--cluster needs Dask: pip install "dask[distributed]"') from None
+        for name in ("distributed", "distributed.client"):
+            logging.getLogger(name).setLevel(logging.CRITICAL)  # We report faults, in one line.
         try:
             self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:

@@ -79,11 +79,12 @@ class Board:
         """The comparisons in a sentence or two."""
         verdicts = Counter(one.verdict for one in self.comparisons)
         rival = f"“{self.rival}”" if self.rival else "the rival at each size"
-        counts = ", ".join(
-            f"{verdict} ({count} arm{'s' * (count > 1)})" for verdict, count in verdicts.items()
-        )
+        counts = []
+        for verdict, count in verdicts.items():
+            verbs = ("is", "are") if verdict.startswith("reliably") else ("shows", "show")
+            counts.append(f"{count} arm{'s' * (count > 1)} {verbs[count > 1]} {verdict}")
         lead = f"“{self.first.arm}” ranks first on validation. " * bool(self.first.valid)
-        return f"{lead}Compared with {rival} in {self.split} {self.metric}: {counts}."
+        return f"{lead}Against {rival} in {self.split} {self.metric}, {'; '.join(counts)}."
 
     @property
     def by_size(self) -> bool:

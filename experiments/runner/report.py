@@ -15,11 +15,10 @@ from il_nlg.experiments.runner.tables import tables
 
 
 def publish(summary: Summary, folder: Folder) -> None:
-    from il_nlg.experiments.runner.figures import pictures  # Only now is matplotlib worth its time.
+    from il_nlg.experiments.runner.figures import pictures  # Errors should not wait for matplotlib.
 
     ranked = boards(summary.entries)
     sections: list[dict[str, object]] = []
-    _print(summary.title, ranked)
     for board in ranked:
         stem = slug(board.name)
         while any(stem == section["stem"] for section in sections):
@@ -44,6 +43,8 @@ def publish(summary: Summary, folder: Folder) -> None:
     pages.filters["settings"] = _settings
     page = pages.get_template("report.jinja").render(summary=summary, sections=sections)
     folder.write("report.html", page)
+    # Last, so that a closed pipe can't cost the files.
+    _print(summary.title, ranked)
     print(f"Report: {folder.path / 'report.html'}")
 
 
@@ -63,22 +64,20 @@ def _settings(entry: Entry) -> str:
 
 
 def _print(title: str, ranked: Sequence[Board]) -> None:
-    console = Console(markup=False, emoji=False, highlight=False)
-    if not console.is_terminal:
-        console.width = 10_000
+    # As wide as it takes: a table squeezed to fit would cut names and figures short.
+    console = Console(markup=False, emoji=False, highlight=False, width=10_000)
     print(title)
     for board in ranked:
         focus = board.first.focus
         found = [entry.subsets[focus.subset].estimates for entry in board.entries]
         metrics = list(dict.fromkeys(metric for estimates in found for metric in estimates))
-        header = [f"valid {board.metric}", *map(metric_name, metrics), "seconds"]
-        columns = (Column(name, justify="right", no_wrap=True) for name in header)
-        arms = Column("arm", overflow="fold")
-        table = Table(arms, *columns, box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1))
+        header = ["valid", *map(metric_name, metrics), "seconds"]
+        columns = (Column(name, justify="right") for name in header)
+        table = Table("arm", *columns, box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1))
         for entry, estimates in zip(board.entries, found, strict=True):
             varies = entry.trained and len(entry.headline.by_seed) > 1
             cells = {
-                metric: f"{one.mean:.2f}" + f" ± {one.spread:.2f}" * varies
+                metric: f"{one.mean:.2f}" + f" ±{one.spread:.2f}" * varies
                 for metric, one in estimates.items()
             }
             valid = f"{entry.valid[focus.metric]:.2f}" if entry.valid else ""
@@ -86,7 +85,7 @@ def _print(title: str, ranked: Sequence[Board]) -> None:
             table.add_row(entry.arm, valid, *(cells.get(name, "") for name in metrics), seconds)
         print(
             f"\n{board.name}, {board.split} split, {focus.subset} subset: "
-            "mean ± standard deviation over seeds, ranked on validation\n"
+            f"mean ± standard deviation over seeds\nRanked by validation {board.metric}\n"
         )
         console.print(table)
         print("", *board.comparisons, f"Signature: {board.first.signature}", sep="\n")

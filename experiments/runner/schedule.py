@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 from pathlib import Path
 
 import attrs
@@ -74,6 +74,8 @@ class Schedule:
         job, started = self._running.pop(future)
         try:
             outcome = future.result()
+        except CancelledError:
+            raise ConnectionError("lost the workers; run the command again to resume") from None
         except BrokenExecutor:
             outcome = Outcome(Failure("its process crashed, or ran out of memory"), [])
         except Exception as error:

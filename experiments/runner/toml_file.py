@@ -43,6 +43,8 @@ class TomlFile:
             found = re.search(r"at line (\d+)", str(error))
             line = found[1] if found else len(text.splitlines())
             raise InputError(f"{path}:{line}: not valid TOML: {error}") from None
+        if not values:
+            raise InputError(f"{path}: the file is empty")
         return TomlFile(path, values, _key_lines(text))
 
     def layer(self, values: Mapping[str, Any], table: str = "") -> Layer:

@@ -104,6 +104,11 @@ def test_faults_are_named_with_their_place(read, text, message):
         plan(read(HEAD + text))
 
 
+def test_an_empty_file_is_not_taken_for_the_defaults(read):
+    with pytest.raises(InputError, match="the file is empty"):
+        read("# nothing\n")
+
+
 def test_a_fault_in_the_last_arm_is_one_line_and_starts_nothing(lab):
     lab.write("[[arm]]\n[[arm]]\nstrategy.decay = 1.5\n")
     message = f"error: {lab.file}:8: strategy.decay must be at most 1, not 1.5\n"

@@ -137,6 +137,11 @@ def test_validation_chooses_the_leader_whatever_the_test_scores_are():
     }
 
 
+def test_the_finding_counts_the_verdicts():
+    (board,) = boards([entry("top", 70, 90), entry("low", 60, 10), entry("lower", 50, 5)])
+    assert board.finding.endswith("Against “top” in test hits, 2 arms are reliably worse.")
+
+
 def test_lower_can_be_better_and_one_seed_proves_nothing():
     lower = {"lower_is_better": ["hits"]}
     found = verdicts(entry("many", 9, 9, **lower), entry("few", 1, 1, **lower))

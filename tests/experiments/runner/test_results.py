@@ -56,7 +56,7 @@ def test_results_have_a_row_for_each_policy_and_split(finished):
 def test_the_printed_table_has_the_mean_and_spread_of_the_results(finished):
     lab, printed = finished
     hits = [float(r["hits"]) for r in select(lab.rows(), arm="dagger", split="test", epoch="final")]
-    assert f"{fmean(hits):.2f} ± {stdev(hits):.2f}" in printed
+    assert f"{fmean(hits):.2f} ±{stdev(hits):.2f}" in printed
     assert "outside against" in printed
     assert "reliably worse" in printed
     assert "Made-up data." in printed

@@ -103,7 +103,7 @@ def test_a_cluster_without_our_files_that_loses_a_worker_gives_the_same_scores(l
         contact = ("--scheduler-file", lab.path / "scheduler.json")
         return lab.start("dask", *arguments, *local, *contact, stderr=subprocess.DEVNULL)
 
-    start_dask("scheduler", "--port", 0)
+    scheduler = start_dask("scheduler", "--port", 0)
     contact = lab.path / "scheduler.json"
     lab.wait_until(lambda: contact.exists() and contact.read_text().endswith("}"))
     address = json.loads(contact.read_text())["address"]
@@ -126,3 +126,11 @@ def test_a_cluster_without_our_files_that_loses_a_worker_gives_the_same_scores(l
     (lab.path / "toy.py").write_text(source.replace("100 * sum", "0 * sum"))
     lab.run("--cluster", address, "--set", "seeds=[0]")
     assert {row["hits"] for row in lab.rows()} == {"0.0"}
+
+    lab.gate.touch()
+    orphaned = lab.start_run("--cluster", address)
+    lab.wait_until(lambda: len(lab.events("train 2")) == 5)
+    scheduler.kill()
+    complaints = orphaned.communicate(timeout=300)[1]
+    assert complaints.splitlines()[-1].startswith("error: lost the")
+    assert "Traceback" not in complaints
