@@ -1,20 +1,30 @@
 """Learns from people's texts, in any language, the words that say a value in its stead."""
 
 import itertools
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from il_nlg.plugins.metrics.negation import polarities
 from il_nlg.plugins.metrics.reading import Meaning
-from il_nlg.plugins.systems.generation import NO
+from il_nlg.plugins.systems.generation import DONT_CARE, NO, UNKNOWN
 
-PRECISION = 0.95
-COMMONEST = 0.8
-"""Any word goes with a value that more of the rows have than this."""
-NEEDIEST = 0.1
-"""If fewer of a value's texts lack it than this, they are taken to have left it out."""
+PRECISION = 0.9
+"""The share of the texts with a cue that must have its value."""
 CHANCE = 0.001
 """How likely it may be that a phrase goes with a value by chance."""
+COMMONEST = 0.8
+"""Any word goes with a value that more of the rows have than this."""
+LACKING = 0.1
+"""If fewer of a value's texts lack it than this, they are taken to have left it out."""
+
+
+class Text(NamedTuple):
+    phrases: set[str]
+    meant: set[Meaning]
+    unfound: set[Meaning]
+    """Of those, the ones that need a cue."""
 
 
 def phrases(text: str, act: str) -> set[str]:
@@ -25,33 +35,39 @@ def phrases(text: str, act: str) -> set[str]:
     return {*words, *map(" ".join, itertools.pairwise(words))}
 
 
-def learn_cues(
-    texts: Sequence[set[str]], meant: Sequence[set[Meaning]], unsaid: Sequence[set[Meaning]]
-) -> dict[Meaning, frozenset[str]]:
+def learn_cues(texts: Sequence[Text]) -> dict[Meaning, set[str]]:
     """For values that texts don't say verbatim, the few phrases that occur only with them."""
-    everywhere = Counter(phrase for text in texts for phrase in text)
-    rows_with = defaultdict(list)
-    for row, meanings in enumerate(meant):
-        for meaning in meanings:
-            rows_with[meaning].append(row)
+    everywhere = Counter(phrase for text in texts for phrase in text.phrases)
+    having = defaultdict(list)
+    for text in texts:
+        for meaning in text.meant:
+            having[meaning].append(text)
     learned = {}
-    for meaning in sorted(set().union(*unsaid)):
-        rows = rows_with[meaning]
-        needy = [row for row in rows if meaning in unsaid[row]]
-        if len(rows) > COMMONEST * len(texts) or len(needy) < NEEDIEST * len(rows):
+    for attribute, value in sorted({meaning for text in texts for meaning in text.unfound}):
+        own = having[attribute, value]
+        lacking = [text.phrases for text in own if (attribute, value) in text.unfound]
+        if (share := len(own) / len(texts)) > COMMONEST or len(lacking) < LACKING * len(own):
             continue
-        together = Counter(phrase for row in rows for phrase in texts[row])
-        telling = {
-            phrase
-            for phrase, count in together.items()
-            if count >= PRECISION * everywhere[phrase]
-            and (len(rows) / len(texts)) ** count < CHANCE
-        }
-        cues, uncovered = set(), [texts[row] & telling for row in needy]
-        while covers := Counter(phrase for text in uncovered for phrase in text):
-            best = max(covers, key=lambda phrase: (covers[phrase], -len(phrase), phrase))
-            cues.add(best)
-            uncovered = [text for text in uncovered if best not in text]
-        if cues:
-            learned[meaning] = frozenset(cues)
+        together = Counter(phrase for text in own for phrase in text.phrases)
+        # These name the attribute with any words, and so count neither for a cue nor against it.
+        vague = (text for one in (DONT_CARE, UNKNOWN, "") for text in having[attribute, one])
+        excused = Counter(phrase for text in vague for phrase in text.phrases)
+        precise = {p for p, n in together.items() if n >= PRECISION * (everywhere[p] - excused[p])}
+        # A piece of the attribute's name needs no more evidence.
+        named = {one for one in precise if one.lstrip("¬") in re.split(r"[\W_]", attribute)}
+        telling = {one for one in precise if share ** together[one] < CHANCE}
+        if cues := named | _cover([text & telling for text in lacking if not text & named]):
+            learned[attribute, value] = cues
     return learned
+
+
+def _cover(texts: list[set[str]]) -> set[str]:
+    """Few phrases that between them are in most of the texts, and each in two or more."""
+    chosen = set()
+    while counts := Counter(phrase for text in texts for phrase in text):
+        best = max(counts, key=lambda phrase: (counts[phrase], -len(phrase), phrase))
+        if counts[best] < 2:
+            break
+        chosen.add(best)
+        texts = [text for text in texts if best not in text]
+    return chosen

@@ -2,37 +2,26 @@
 
 import functools
 import itertools
+import math
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import attrs
-
 from il_nlg.core import Corpus, Row
-from il_nlg.plugins.metrics.cues import learn_cues, phrases
+from il_nlg.plugins.metrics.cues import Text, learn_cues, phrases
+from il_nlg.plugins.metrics.habits import allow_for_habits
 from il_nlg.plugins.metrics.keywords import EVERYDAY, keywords_for
-from il_nlg.plugins.metrics.reading import (
-    Extra,
-    Meaning,
-    Reader,
-    Reading,
-    list_parts,
-    meaning_of,
-    split_words,
-    whole_words,
-)
+from il_nlg.plugins.metrics.lexicon import reader_for
+from il_nlg.plugins.metrics.reading import Extra, Meaning, Reading, meaning_of, split_words
 from il_nlg.plugins.metrics.spelling import Spelling
-from il_nlg.plugins.systems.generation import MR, NO, YES, Item, protocol_of
+from il_nlg.plugins.systems.generation import MR, NO, UNKNOWN, YES, Item, protocol_of
 
 SAMPLE = 5000
 """The most texts that are studied."""
 COUNTED_SHARE = 0.8
-"""A value counts if it can be found in this share of its texts."""
-RELIABLE_SHARE = 0.9
-STRAY_SHARE = 0.005
-"""A value is an everyday word if this share of all texts have it without meaning it."""
-REPEATED_SHARE = 0.25
+"""Where nothing is declared, a value counts if it can be found in this share of its texts."""
+COUNTED_SHARE_OF_YES_AND_NO = 0.9
 
 
 class Verdict(NamedTuple):
@@ -46,15 +35,17 @@ class Detector:
         rows = [row for split in corpus.splits.values() for row in split]
         items = {item for mr in {row.input for row in rows} for item in mr.items}
         respell = Spelling.of(corpus).respell
-        self._words = functools.lru_cache(2**16)(lambda text: split_words(respell(text)))
-        keywords, self._reader = self._declared_reader(items)
+        words = functools.lru_cache(2**16)(lambda text: split_words(respell(text)))
+        known_as, keywords = keywords_for({item.attribute for item in items}, self._protocol.name)
+        self._reader = reader_for(items, self._protocol, keywords, words)
         declared = self._protocol.signals or self._protocol.keywords or self._protocol.counted
-        self.source = "+".join(filter(None, (declared and "declared", keywords))) or "learned"
+        self.source = (
+            "+".join(filter(None, ("declared" if declared else "", known_as))) or "learned"
+        )
         # Sorted, so that the way the rows are split changes nothing.
-        rows = sorted(rows, key=lambda row: row.reference)[:: -(-len(rows) // SAMPLE) or 1]
+        rows = sorted(rows, key=lambda row: row.reference)[:: math.ceil(len(rows) / SAMPLE) or 1]
         readings = [self._reader.read(row.input, row.reference) for row in rows]
-        self._everyday = self._everyday_words(rows, readings)
-        self._anchor_everyday_values(rows)
+        allow_for_habits(self._reader, rows, readings)
         self._cues = self._learn_cues(rows, readings)
         self._seen: Counter[object] = Counter()
         self._found: Counter[object] = Counter()
@@ -75,90 +66,17 @@ class Detector:
             corpus.cache["detector"] = Detector(corpus)
         return corpus.cache["detector"]
 
-    def _declared_reader(self, items: set[Item]) -> tuple[str, Reader]:
-        name, table = keywords_for({item.attribute for item in items}, self._protocol.name)
-        patterns = {
-            (a, YES): "|".join(map(re.escape, w)) for a, w in self._protocol.signals.items()
-        }
-        for (attribute, value), others in self._protocol.keywords.items():
-            meaning = meaning_of(Item(attribute, value))
-            itself = (
-                patterns.get(meaning) if meaning[1] in (YES, NO) else re.escape(self._words(value))
-            )
-            patterns[meaning] = "|".join(filter(None, (*others, itself)))
-        keywords, signals = {}, defaultdict[str, dict[str, re.Pattern[str]]](dict)
-        for (attribute, value), pattern in (patterns | dict(table)).items():
-            if value in (YES, NO):
-                signals[attribute][value] = whole_words(pattern)
-            else:
-                keywords[attribute, value] = whole_words(pattern)
-        present = {item.attribute for item in items}
-        reader = Reader(
-            self._words, keywords, {a: one for a, one in signals.items() if a in present}
-        )
-        for item in sorted(items):
-            if item.special is None and meaning_of(item) not in keywords:
-                for part in filter(None, list_parts(self._words(item.value))):
-                    known = reader.known.setdefault(part.split()[0], {})
-                    known[part] = known.get(part, frozenset()) | {item.attribute}
-        return name, reader
-
-    def _everyday_words(self, rows: Sequence[Row], readings: Sequence[Reading]) -> set[str]:
-        """Values such as "good" and "a", which are no fault where they stand without a reason."""
-        meant = Counter(
-            part
-            for row in rows
-            for item in row.input.items
-            for part in list_parts(self._words(item.value))
-        )
-        extras = Counter(
-            (one.words, one.repeated)
-            for reading in readings
-            for one in reading.extras
-            if one.literal
-        )
-        everyday = set()
-        for (words, repeated), count in extras.items():
-            unmeant = min(meant[words], STRAY_SHARE * len(rows))
-            if count > (1 + REPEATED_SHARE * meant[words] if repeated else unmeant):
-                everyday.add(words)
-        everyday |= {words for words in meant if len(words) == 1 and words.isalpha()}
-        for words in everyday:
-            self._reader.known.get(words.split()[0], {}).pop(words, None)
-        return everyday
-
-    def _anchor_everyday_values(self, rows: Sequence[Row]) -> None:
-        """Look for these beside their attribute's name only, if that is where people put them."""
-        uses = [
-            (row, item)
-            for row in rows
-            for item in row.input.items
-            if self._words(item.value) in self._everyday
-        ]
-        seen = Counter(meaning_of(item) for _, item in uses)
-        trial = attrs.evolve(self._reader, anchored=set(seen), keywords={}, signals={}, known={})
-        lost = Counter(
-            meaning_of(item)
-            for row, item in uses
-            if item in trial.read(row.input, row.reference).missing
-        )
-        self._reader.anchored = {m for m, n in seen.items() if lost[m] <= (1 - RELIABLE_SHARE) * n}
-
     def _learn_cues(
         self, rows: Sequence[Row], readings: Sequence[Reading]
-    ) -> dict[Meaning, frozenset[str]]:
-        unsaid = [
-            {
-                meaning_of(item)
-                for item in self._unfound(row.input, reading)
-                if not self._declared(item)
-            }
-            for row, reading in zip(rows, readings, strict=True)
-        ]
-        if self._protocol.counted is not None or not any(unsaid):
+    ) -> dict[Meaning, set[str]]:
+        if self._protocol.counted is not None:
             return {}
-        texts = [phrases(one.rest, row.input.act) for row, one in zip(rows, readings, strict=True)]
-        return learn_cues(texts, [set(map(meaning_of, row.input.items)) for row in rows], unsaid)
+        texts = []
+        for mr, reading in zip((row.input for row in rows), readings, strict=True):
+            unfound = itertools.filterfalse(self._declared, self._unfound(mr, reading))
+            meant = {(i.attribute, UNKNOWN) if _is_open(i, mr) else meaning_of(i) for i in mr.items}
+            texts.append(Text(phrases(reading.rest, mr.act), meant, set(map(meaning_of, unfound))))
+        return learn_cues(texts)
 
     def _declared(self, item: Item) -> bool:
         if item.special is not None:
@@ -174,13 +92,18 @@ class Detector:
         meaning = meaning_of(item)
         seen, found = self._seen[meaning], self._found[meaning]
         if item.special is not None:
-            return bool(seen) and found >= RELIABLE_SHARE * seen
+            return bool(seen) and found >= COUNTED_SHARE_OF_YES_AND_NO * seen
         # A rare value leans on the rest of its attribute.
         rest = self._found[item.attribute] / (self._seen[item.attribute] or 1)
         return found == seen > 0 or (found + 4 * rest) / (seen + 4) >= COUNTED_SHARE
 
     def _unfound(self, mr: MR, reading: Reading) -> list[Item]:
-        unsignalled = (i for i in mr.items if i.special in (YES, NO) and not self._declared(i))
+        """Those that the reader missed or has no words for. A learned cue may yet say them."""
+        unsignalled = (
+            item
+            for item in mr.items
+            if item.special in (YES, NO) and not (self._declared(item) or _is_open(item, mr))
+        )
         return [*filter(_has_value, reading.missing), *unsignalled]
 
     def _unsaid(self, mr: MR, reading: Reading) -> list[Item]:
@@ -206,12 +129,10 @@ class Detector:
         return Verdict(tuple(faults), sum(map(self._counts, mr.items)))
 
     def _is_fault(self, extra: Extra) -> bool:
-        if not extra.literal:
-            return not EVERYDAY.fullmatch(extra.words)
-        counted = self._protocol.counted
-        return extra.words not in self._everyday and bool(
-            counted is None or counted & extra.attributes
-        )
+        listed = self._protocol.counted
+        if extra.literal:
+            return listed is None or not listed.isdisjoint(extra.attributes)
+        return not EVERYDAY.fullmatch(extra.words)
 
     def _has_rival_cue(self, item: Item, mr: MR, reading: Reading) -> bool:
         rivals = (cues for (name, _), cues in self._cues.items() if name == item.attribute)
@@ -221,6 +142,11 @@ class Detector:
 def _has_value(item: Item) -> bool:
     """`dont_care`, `none` and empty values have no wording of their own to look for."""
     return item.special in (None, YES, NO)
+
+
+def _is_open(item: Item, mr: MR) -> bool:
+    """Whether a yes or no stands beside another value of its attribute, as in a choice."""
+    return bool(item.special) and sum(one.attribute == item.attribute for one in mr.items) > 1
 
 
 def _show(item: Item) -> str:

@@ -20,10 +20,11 @@ _NEGATOR = re.compile(
 _NO_NEGATION = re.compile(r"not (only|just|(too )?far)\b|no (more|less) than\b")
 _INDIFFERENCE = re.compile(r"not (\w+ )?(care|mind)\b|no (matter|preference)\b")
 _DENIAL = re.compile(
-    r"((is|are|will) )?(not (\w+ )?(allowed|accepted|welcomed?|available|permitted|included|needed"
+    r" ((is|are|will) )?(not (\w+ )?(allowed|accepted|welcomed?|available|permitted|included|needed"
     r"|provided|offered|supported|taken|present|required)|un(available|welcome|friendly)"
-    r"|prohibited|forbidden|banned|disallowed) (?!for |to |towards )"
+    r"|prohibited|forbidden|banned|disallowed)(?= )(?! (for|to|towards) )"
 )
+_FREE_OF = re.compile(r" (child|children|kids?|dogs?|pets?|usb) free(?= )")
 _VERBS = _set(
     "is are was has does do can will allows accepts offers provides serves takes features "
     "welcomes includes comes permits caters offering serving providing featuring"
@@ -48,11 +49,11 @@ def polarities(words: Sequence[str], act: str = "") -> list[Polarity]:
             _mark_following(words, at, DONT_CARE, marks)
         elif at != of_the_act and not _NO_NEGATION.match(ahead):
             _mark_following(words, at, NO, marks)
-    for at in range(1, len(words)):
-        if _DENIAL.match(" ".join(words[at : at + 5]) + " "):
-            _mark_subjects(words, at, marks)
-        elif words[at] == "free" and words[at - 1] in ("child", "kid", "dog", "pet", "usb"):
-            marks[at - 1] = NO
+    text = f" {' '.join(words)} "
+    for denial in _DENIAL.finditer(text):
+        _mark_subjects(words, text.count(" ", 0, denial.start()), marks)
+    for free in _FREE_OF.finditer(text):
+        marks[text.count(" ", 0, free.start())] = NO
     return marks
 
 
@@ -116,7 +117,7 @@ def _mark_subjects(words: Sequence[str], verb: int, marks: list[Polarity]) -> No
         opener = words[start - 1] if start else ""
         if opener == "with" or (_VERBS | {"have", "allow", "accept"}) & set(words[start:stop]):
             # These words belong to another verb, but for the last if nothing parts it from ours.
-            start, opener = stop - (stop == verb), ""
+            start, opener = stop - (0 < stop == verb), ""
         marks[start:stop] = [NO] * (stop - start)
         if opener not in _JOINS:
             return

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import attrs
@@ -35,10 +35,6 @@ def list_parts(literal: str) -> list[str]:
     return _LIST.split(literal)
 
 
-def whole_words(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<!\S)(?:{pattern})(?!\S)")
-
-
 class Extra(NamedTuple):
     """Words that say a value which the MR lacks, or say one again."""
 
@@ -62,13 +58,14 @@ class Reader:
     """Finds values verbatim, by keywords, or by the signal words of a yes/no attribute."""
 
     words: Callable[[str], str]
-    keywords: Mapping[Meaning, re.Pattern[str]]
-    signals: Mapping[str, Mapping[str, re.Pattern[str]]]
+    keywords: dict[Meaning, re.Pattern[str]] = attrs.field(factory=dict)
+    signals: dict[str, dict[str, re.Pattern[str]]] = attrs.field(factory=dict)
     """For each yes/no attribute, the words that mean YES, and perhaps NO, unless negated."""
     known: dict[str, dict[str, frozenset[str]]] = attrs.field(factory=dict)
     """By their first word, the values to look out for in any text, with their attributes."""
     anchored: set[Meaning] = attrs.field(factory=set)
     """Values that are everyday words, and count only close to their attribute's name."""
+    repeatable: set[str] = attrs.field(factory=set)
 
     def read(self, mr: MR, text: str) -> Reading:
         reading = Reading(rest=f" {self.words(text)} ")
@@ -111,7 +108,8 @@ class Reader:
                     missing.add(number)
             attributes = others.get(literal) or frozenset(items[n].attribute for n in owners)
             while literal and _claim(literal, reading):
-                reading.extras.append(Extra(literal, attributes, bool(owners), literal=True))
+                if not (owners and literal in self.repeatable):
+                    reading.extras.append(Extra(literal, attributes, bool(owners), literal=True))
         reading.missing += [items[number] for number in sorted(missing)]
 
     def _keywords(self, items: Sequence[Item], reading: Reading) -> None:

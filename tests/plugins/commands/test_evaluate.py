@@ -72,7 +72,7 @@ def test_outputs_for_the_rows_that_training_holds_out_are_recognised(tmp_path):
     assert match(10, "test") == ("test", held_out.splits["test"])
     assert match(10, "valid") == ("valid", held_out.splits["valid"])
     assert match(100, None)[0] == match(100, "test")[0] == "all"
-    with pytest.raises(InputError, match="7 outputs for the 100 rows .* add --split test"):
+    with pytest.raises(InputError, match=r"7 outputs for the 100 rows .* add --split test"):
         match(7, None)
     with pytest.raises(InputError, match="unknown split 'tset'"):
         match(10, "tset")

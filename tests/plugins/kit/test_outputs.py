@@ -30,11 +30,17 @@ def read(tmp_path):
         ("column.csv", f'Output\n"Café, ""the best"""\n{SECOND}\n'),
         ("table.tsv", f'MR\toutput\n{A}\t{SECOND}\n"{B}"\t{FIRST}\n'),
         ("bare.tsv", f"{A}\t{SECOND}\n{B}\t{FIRST}\n"),
-        ("saved.csv", f'Results\n\nRef; Output ;MR\nx;"{SECOND}";{A}\n;;\nx;"Café,\n""the best""";{B}\n'),
+        (
+            "saved.csv",
+            f'Results\n\nRef; Output ;MR\nx;"{SECOND}";{A}\n;;\nx;"Café,\n""the best""";{B}\n',
+        ),
         ("respelt.txt", f"mr\ttext\n(wifi=TRUE;name=café)\t{FIRST}\n{A}\t{SECOND}\n"),
-        ("lines.jsonl", f'{{"mr": "{A}", "text": "{SECOND}"}}\n{{"mr": "{B}", "text": "Café, \\"the best\\""}}'),
+        (
+            "lines.jsonl",
+            f'{{"mr": "{A}", "text": "{SECOND}"}}\n{{"mr": "{B}", "text": "Café, \\"the best\\""}}',
+        ),
     ],
-)  # fmt: skip
+)
 def test_every_form_gives_the_same_outputs(read, caplog, name, content):
     assert read(name, content) == [FIRST, SECOND, FIRST]
     assert not caplog.text

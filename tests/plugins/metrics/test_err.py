@@ -48,16 +48,24 @@ def test_the_rate_is_faults_over_values(corpus_of, measure):
 @pytest.mark.parametrize(
     ("mr", "right", "wrong"),
     [
-        ("name[Raja Indian Cuisine], food[Indian]", "Raja Indian Cuisine is Indian.", "Raja Indian Cuisine is good."),
+        (
+            "name[Raja Indian Cuisine], food[Indian]",
+            "Raja Indian Cuisine is Indian.",
+            "Raja Indian Cuisine is good.",
+        ),
         ("eco rating[a]", "It is a set with an eco rating of A.", "It is a set."),
         ("grade[a+]", "It has grade a+", "It has grade a++"),
-        ("price[moderate]", "Prices are moderate, and it is moderately busy.", "It is moderately busy."),
+        (
+            "price[moderate]",
+            "Prices are moderate, and it is moderately busy.",
+            "It is moderately busy.",
+        ),
         ("hours[5]", "It lasts 5.", "It lasts 3.5 or 5.5."),
         ("नाम[राम]", "राम यहाँ है", "रामू यहाँ है"),
         ("power[44 watt]", "It draws 44 watts.", "It draws 144 watts."),
         ("extras[remote and stand]", "It has a stand and a remote.", "It has a remote."),
     ],
-)  # fmt: skip
+)
 def test_a_value_is_found_only_where_it_stands_as_itself(faults, mr, right, wrong):
     assert faults(mr, right) == []
     assert [fault.split(":")[0] for fault in faults(mr, wrong, right)] == ["left out"]
@@ -80,7 +88,12 @@ def test_a_longer_value_is_another_value(faults):
         ("inform", "It has neither wifi nor parking. It allows dogs.", "dogs", "wifi parking"),
         ("inform", "It has no wifi and dogs are allowed.", "dogs", "wifi"),
         ("inform", "It has wifi and dogs are not allowed.", "wifi", "dogs"),
-        ("inform", "Dogs and parking are not allowed, but there is a pool.", "pool", "dogs parking"),
+        (
+            "inform",
+            "Dogs and parking are not allowed, but there is a pool.",
+            "pool",
+            "dogs parking",
+        ),
         ("inform", "A place without wifi, with parking.", "parking", "wifi"),
         ("inform", "It does not come with wifi.", "", "wifi"),
         ("inform", "It is not only cheap, it has free wifi.", "wifi", ""),
@@ -89,7 +102,7 @@ def test_a_longer_value_is_another_value(faults):
         ("inform_no_match", "I can't find any that do not allow dogs.", "", "dogs"),
         ("inform_only_match", "It is the only one with no pool.", "", "pool"),
     ],
-)  # fmt: skip
+)
 def test_a_flip_of_any_one_value_is_found(faults, act, text, yes, no):
     truth = {**dict.fromkeys(yes.split(), "yes"), **dict.fromkeys(no.split(), "no")}
     for flipped in (None, *truth):
@@ -121,10 +134,16 @@ def test_other_faults_of_yes_and_no(faults, mr, text, expected):
         ("Oak is a pricey, poorly rated restaurant for adults.", []),
         ("Oak has high prices and one star. Children are not welcome.", []),
         ("Oak is not cheap and not kid-friendly, with a low customer rating.", []),
-        ("Oak has a low price and high rating, and is family friendly.", ["familyfriendly=no", "pricerange=high", "customer rating=low"]),
-        ("Oak has a high rating and is not for families.", ["pricerange=high", "customer rating=low"]),
+        (
+            "Oak has a low price and high rating, and is family friendly.",
+            ["familyfriendly=no", "pricerange=high", "customer rating=low"],
+        ),
+        (
+            "Oak has a high rating and is not for families.",
+            ["pricerange=high", "customer rating=low"],
+        ),
     ],
-)  # fmt: skip
+)
 def test_keywords_apply_to_any_corpus_with_the_attributes_of_e2e(faults, text, expected):
     mr = "name[Oak], priceRange[high], customer rating[low], familyFriendly[no]"
     assert [fault.split(": ")[1] for fault in faults(mr, text)] == expected
@@ -162,6 +181,12 @@ def test_wordings_are_learned_in_any_language_and_the_rest_is_not_judged(faults,
         "contradicted: wlan=no",
     ]
     assert Err().signature(corpus_of(german())) == "err:learned|err-skips:code,hund"
+
+
+def test_an_attributes_own_name_is_a_signal_even_in_a_few_rows(faults):
+    train = [("name[Elm], has wifi[no]", "Elm has no wifi."), ("name[Ash]", "Ash has rooms.")]
+    found = faults("name[Oak], has wifi[yes]", "Oak lacks wifi.", "Oak has wifi.", train=train)
+    assert found == ["contradicted: has wifi=yes"]
 
 
 def rate_of_detection(corpus, plant):

@@ -50,12 +50,20 @@ def test_shapes_keep_yes_and_no_apart_but_not_their_spellings_or_order():
 @pytest.mark.parametrize(
     ("text", "values", "refilled"),
     [
-        ("Raja Thai Cuisine is Thai", {"food": "thai", "name": "Raja Thai Cuisine"}, "<name> is <food>"),
-        ("a set with a good eco rating , a", {"ecorating": "a"}, "a set with a good eco rating , <ecorating>"),
+        (
+            "Raja Thai Cuisine is Thai",
+            {"food": "thai", "name": "Raja Thai Cuisine"},
+            "<name> is <food>",
+        ),
+        (
+            "a set with a good eco rating , a",
+            {"ecorating": "a"},
+            "a set with a good eco rating , <ecorating>",
+        ),
         ("3.5 or 5, not 55", {"count": "5"}, "3.5 or <count>, not 55"),
         ("İzmir has a stand and remote", {"extras": "remote and stand"}, "İzmir has a <extras>"),
     ],
-)  # fmt: skip
+)
 def test_a_template_has_slots_where_values_stand_as_themselves(text, values, refilled):
     template = Template.of(text, {(name, 0): value for name, value in values.items()})
     assert template.fill({(name, 0): f"<{name}>" for name in values}) == refilled
