@@ -25,13 +25,13 @@ from il_nlg.core import (
 )
 
 DATA, REPEATS, PASSES = "ud-ewt", 3, 3
-# The learner's options were chosen on the validation split, as were Vowpal Wabbit's 22 bits.
+# Both learners see each example once a pass. Our r and its 22 bits were chosen on validation.
 OURS = {
     "preset": "paper",
     "epochs": PASSES,
     "rollout.top_k": 0,
     "strategy": {"schedule": "fixed", "expert_probability": 0.5, "correction": "off"},
-    "learner": {"passes": 2, "r": 3},
+    "learner": {"passes": 1, "r": 1},
 }
 THEIRS = (
     f"--passes {PASSES} --holdout_off -k -c -b 22 --quiet --search_task sequence "

@@ -1,5 +1,6 @@
 """A learner that sees one example at a time, as Python lists."""
 
+import itertools
 import random
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
@@ -87,8 +88,10 @@ class _PlainPolicy(Scorer):
 
 def _examples(system: System, states: States, actions: Ragged) -> Iterator[Example]:
     found = system.features(states)
+    owners, width = found.joint.owners, system.action_count
+    legal = np.isin(owners * width + found.joint_actions, actions.owners * width + actions.values)
     columns = (found.joint_actions, found.joint.values, found.joint_values)
-    joint = zip(*(Ragged(found.joint.offsets, column).lists() for column in columns), strict=True)
-    for features, legal, triples in zip(found.state.lists(), actions.lists(), joint, strict=True):
-        allowed = set(legal)
-        yield Example(features, legal, [t for t in zip(*triples, strict=True) if t[0] in allowed])
+    triples = list(zip(*(column[legal].tolist() for column in columns), strict=True))
+    cuts = np.searchsorted(owners[legal], np.arange(len(states) + 1)).tolist()
+    joint = (triples[start:stop] for start, stop in itertools.pairwise(cuts))
+    return map(Example, found.state.lists(), actions.lists(), joint)

@@ -18,6 +18,7 @@ from il_nlg.core import (
     train,
 )
 from il_nlg.plugins.kit import plain_loss
+from il_nlg.plugins.systems.generation import Aligner
 from tests.toys import PARITY, Copy, Exact, Sequence, Table
 
 
@@ -104,3 +105,19 @@ def test_a_faulty_metric_is_named(plug, measure):
     plug("metric", "culprit", having(Exact, measure=measure))
     with pytest.raises(PluginError, match=r"^metric 'culprit'"):
         evaluate(PARITY, [""] * 12, {"metrics": ["culprit"]})
+
+
+@pytest.mark.parametrize(
+    "align",
+    [
+        boom,
+        lambda self, pairs, seed: None,
+        lambda self, pairs, seed: [[0] for pair in pairs],
+        lambda self, pairs, seed: [[99] * len(pair.words) for pair in pairs],
+        lambda self, pairs, seed: [[float("nan")] * len(pair.words) for pair in pairs],
+    ],
+)
+def test_a_faulty_aligner_is_named(plug, align):
+    plug("aligner", "culprit", having(Aligner, align=align))
+    with pytest.raises(PluginError, match=r"^aligner 'culprit'"):
+        train("demo", {"aligner.name": "culprit", "split.train_rows": 10})
