@@ -2,6 +2,7 @@
 
 import csv
 import functools
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -147,21 +148,26 @@ def _table(path: Path, encoding: str, sheet: str, options: str) -> list[_Entry] 
 def _bare_table(
     path: Path, lines: Sequence[tuple[int, str]], parse: Callable[[str], Any], inputs: Sequence[Any]
 ) -> list[_Entry]:
-    """A table without a header, which shows by starting with one of the inputs."""
+    """A table without a header that we know, which shows by having an input near its top."""
     filled = [(f"{path}:{number}", line) for number, line in lines if line.strip()]
     known = set(map(_key, inputs))
-    for separator in "\t,;" if filled else "":
-        rows = (next(csv.reader([line], delimiter=separator)) for _, line in filled)
+
+    def is_input(cell: str) -> bool:
         try:
-            if len(first := next(rows)) != 2 or _key(parse(first[0])) not in known:
-                continue
+            return _key(parse(cell)) in known
         except InputError:
+            return False
+
+    for separator in "\t,;":
+        rows = (next(csv.reader([line], delimiter=separator)) for _, line in filled)
+        top = list(itertools.islice(rows, 2))
+        if not any(len(cells) > 1 and any(map(is_input, cells)) for cells in top):
             continue
-        entries = []
-        for (place, _), cells in zip(filled, [first, *rows], strict=True):
-            if len(cells) != 2:
+        entries: list[_Entry] = []
+        for (place, _), cells in zip(filled, [*top, *rows], strict=True):
+            if len(cells) != 2 or not (entries or is_input(cells[0])):
                 raise InputError(
-                    f"{place}: expected an input and an output, not {len(cells)} cells"
+                    f"{place}: this looks like a table; head its columns mr and output"
                 )
             entries.append(_Entry(place, cells[0], cells[1].strip()))
         return entries

@@ -60,13 +60,18 @@ def polarities(words: Sequence[str], act: str = "") -> list[Polarity]:
 def _negator_of_the_act(words: Sequence[str], negators: Sequence[int], act: str) -> int | None:
     """In "there is no laptop for business", `inform_no_match` has said the "no"."""
     parts = set(re.split(r"[\W_]", act))
-    for at in negators if parts & {"no", "nomatch", "only"} else ():
-        before = words[max(at - 2, 0) : at]
-        if words[at] in ("no", "none") and not {"with", "has", "and"} & set(before[-1:]):
-            return at
-        verbal = words[at] == "not" and not _INDIFFERENCE.match(" ".join(words[at : at + 3]))
-        if verbal and "only" not in parts and not _CLAUSES & set(before):
-            return at
+    for at in negators:
+        before, ahead = words[max(at - 2, 0) : at], " ".join(words[at : at + 3])
+        if "only" in parts:
+            if ahead.startswith("no other") or (
+                words[at] == "no" and {"is", "are"} & set(before[-1:])
+            ):
+                return at
+        elif parts & {"no", "nomatch"}:
+            if words[at] in ("no", "none") and not {"with", "has", "and"} & set(before[-1:]):
+                return at
+            if words[at] == "not" and not (_INDIFFERENCE.match(ahead) or _CLAUSES & set(before)):
+                return at
     return None
 
 
@@ -82,6 +87,9 @@ def _mark_following(
             return
         if word in _JOINS and (words[start] == "non" or _starts_clause(words, at + 1)):
             return
+        if word == "and" and mark == DONT_CARE and at + 1 < len(words):
+            # "do not care about price and wifi" is plain; "...and want wifi" is not.
+            marks[at + 1] = DONT_CARE
         if word in (",", "and"):
             # "no wifi, parking or pool" denies all three; "no wifi and parking" may or may not.
             ahead = _segment(words, at + 1, 12, _BREAKS | _VERBS | _CLAUSES | {"and"})

@@ -70,6 +70,7 @@ def test_empty_and_unused_outputs_are_pointed_out(read, caplog):
     ("content", "message"),
     [
         ("one\n", r"1 outputs for the 3 rows \(2 distinct MRs\)"),
+        (f'question,answer\n"{B}",one\n{A},two\n', ":1: this looks like a table"),
         ("", "0 outputs for the 3 rows"),
         ("one\tuno\ntwo\tdos\n", ":1: the line has a tab"),
         (f"mr\toutput\n{A}\tone\n", "1 of the 2 MRs of tiny; the first without one is name.Café"),

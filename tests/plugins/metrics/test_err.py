@@ -3,6 +3,8 @@ import re
 
 import attrs
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from il_nlg.core import open_corpus
 from il_nlg.plugins.metrics.err import Err
@@ -98,6 +100,8 @@ def test_a_longer_value_is_another_value(faults):
         ("inform", "It does not come with wifi.", "", "wifi"),
         ("inform", "It is not only cheap, it has free wifi.", "wifi", ""),
         ("inform", "If you do not care about price, it has a pool.", "pool", ""),
+        ("inform_only_match", "The only match for cheap, no wifi and north is Oak.", "", "wifi"),
+        ("inform_only_match", "There is no place for dogs but Oak.", "dogs", ""),
         ("inform_no_match", "There is no place for dogs.", "dogs", ""),
         ("inform_no_match", "I can't find any that do not allow dogs.", "", "dogs"),
         ("inform_only_match", "It is the only one with no pool.", "", "pool"),
@@ -119,6 +123,8 @@ def test_a_flip_of_any_one_value_is_found(faults, act, text, yes, no):
         ("wifi[yes]", "It has wifi and has wifi.", ["repeated: wifi"]),
         ("wifi[yes]", "It has wifi and a pool.", ["invented: pool"]),
         ("wifi[yes]", "You don't care about wifi.", ["contradicted: wifi=yes"]),
+        ("wifi[yes]", "You don't care about price and wifi.", ["contradicted: wifi=yes"]),
+        ("wifi[yes]", "You don't care about price and want wifi.", []),
         ("wifi[dontcare]", "You don't care about wifi.", []),
         ("select(wifi=yes;wifi=no)", "With or without wifi?", []),
     ],
@@ -187,6 +193,17 @@ def test_an_attributes_own_name_is_a_signal_even_in_a_few_rows(faults):
     train = [("name[Elm], has wifi[no]", "Elm has no wifi."), ("name[Ash]", "Ash has rooms.")]
     found = faults("name[Oak], has wifi[yes]", "Oak lacks wifi.", "Oak has wifi.", train=train)
     assert found == ["contradicted: has wifi=yes"]
+
+
+WORDS = "no not non and or , . with that is are allowed free care wifi dogs _ oak 's n't +"
+
+
+@given(
+    st.lists(st.sampled_from(WORDS.split()), max_size=8), st.sampled_from(["a", "no_match", "only"])
+)
+def test_any_string_of_words_gets_a_verdict(faults, words, act):
+    found = faults(f"{act}(wifi=no)", " ".join(words), "No wifi.", Protocol(signals=SIGNALS))
+    assert ("left out: wifi=no" in found) == ("wifi" not in words)
 
 
 def rate_of_detection(corpus, plant):
