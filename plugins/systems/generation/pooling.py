@@ -18,7 +18,7 @@ Slot = tuple[str, int]
 MANY_VALUES = 20
 """With more, half will do: values such as addresses are copied, if often respelt."""
 RARE = 10
-"""A value with fewer rows than this is treated like the rest of its attribute."""
+"""With fewer rows a value follows its attribute, unless it recurs and is always verbatim."""
 
 # "5" does not stand in "3.5", nor "a" in "a+".
 _START = regex.compile(r"(?<!\w|\d[.,](?=\d))")
@@ -107,7 +107,9 @@ class Placeholders(NamedTuple):
         for key, count in seen.items():
             many = variety[key[0] if isinstance(key, tuple) else key] > MANY_VALUES
             copied[key] = verbatim[key] >= (0.5 if many else 0.9) * count
-        common = {key: copied[key] for key, count in seen.items() if count >= RARE}
+        common = {
+            key: copied[key] for key, n in seen.items() if n >= RARE or n == verbatim[key] > 1
+        }
         return Placeholders(functools.partial(_look_up, common, copied))
 
     @staticmethod
