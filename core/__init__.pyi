@@ -7,6 +7,7 @@ from .arrays import Ragged as Ragged
 from .arrays import combine as combine
 from .arrays import stable_hash as stable_hash
 from .arrays import uniform as uniform
+from .blame import label as label
 from .compiled import kernel as kernel
 from .data import Baseline as Baseline
 from .data import Corpus as Corpus

@@ -15,7 +15,8 @@ def kernel(function: F) -> F:
 
     Reference counting is off, as it costs more than most kernels' own work. So a kernel can't
     allocate: its caller passes the arrays to fill. The cache misses edits to a kernel in another
-    file, so kernels that call each other share a file.
+    file, so kernels that call each other share a file. Hash in uint64: numba takes signed overflow
+    to be impossible, and folds it away.
     """
     # Without reference counts numba returns no views, so a helper that returns one is inlined.
     inline = "always" if function.__annotations__.get("return") == Array else "never"

@@ -25,7 +25,9 @@ class Graph(NamedTuple):
 def _find_or_add(graph: Graph, size: int, keys: Array, nodes: Array, new: Array) -> int:
     mask = len(graph.slots) - 1
     for row in range(len(keys)):
-        slot = (keys[row] * 0x2545F4914F6CDD1D >> 32) & mask
+        slot = (
+            np.int64(np.uint64(keys[row]) * np.uint64(0x2545F4914F6CDD1D) >> np.uint64(32)) & mask
+        )
         while graph.slots[slot] != END and graph.keys[graph.slots[slot]] != keys[row]:
             slot = (slot + 1) & mask
         new[row] = graph.slots[slot] == END

@@ -12,7 +12,7 @@ from il_nlg.core.policies import Policy, checked_actions, choice_of, legal_actio
 from il_nlg.core.states import Batch, Ledger, States
 from il_nlg.core.system import System
 
-MAX_STEPS = 100_000
+MAX_STEPS = 10_000
 """A system that has not finished by then is taken to be looping."""
 MAX_REMEMBERED = 1 << 20
 """States remembered for a batch and policy before the memory starts afresh."""

@@ -21,7 +21,7 @@ from il_nlg.core.system import System
 Progress = Callable[[str, int, int], None]
 """Told what is being done, how much of it is done, and out of how much."""
 
-ROLLOUTS_AT_ONCE = 8192
+ROLLOUTS_AT_ONCE = 32_768
 
 
 class Tally:
@@ -142,7 +142,9 @@ class Training:
         """
         actions = self._candidates(states)
         owners = actions.owners
-        memories = states.batch.cached("memories", dict) if self.settings.rollout.remember else None
+        memories: dict[Policy, Any] | None = (
+            states.batch.cached("memories", dict) if self.settings.rollout.remember else None
+        )
         losses = np.empty(len(owners))
         for first in range(0, len(owners), ROLLOUTS_AT_ONCE):
             chunk = slice(first, first + ROLLOUTS_AT_ONCE)

@@ -280,15 +280,15 @@ def softmax_updates(
     """One AdaGrad step for each example in `order`, on the entries that the table has."""
     step, damping, gradients = descent.step, descent.damping, scratch.gradients
     negligible = np.float32(0.003 * np.sqrt(damping))
-    draw = descent.seed
+    draw = np.uint64(descent.seed)
     for index, example in enumerate(order):
         if problem.other_cost[example] <= 0:
             continue
         count, time = 0, index / len(order)
         for feature in _row(problem.state, example):
-            draw = draw * 6364136223846793005 + 1442695040888963407
+            draw = draw * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
             kept[count] = feature
-            count += (draw >> 40) & 0xFFFF >= descent.dropout * 0x10000
+            count += np.int64(draw >> np.uint64(48)) >= descent.dropout * 2**16
         legal = _assess(table, problem, example, kept[:count], scratch)
         _softmax_gradients(legal, scratch, descent.expected_cost)
         for feature in kept[:count]:

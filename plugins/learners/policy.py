@@ -14,7 +14,7 @@ WEIGHT = np.dtype([("action", np.int32), ("value", np.float32)])
 @kernel
 def _slot_of(table: Array, key: int) -> int:
     mask = len(table) - 1
-    slot = (key * 0x2545F4914F6CDD1D >> 32) & mask
+    slot = np.int64(np.uint64(key) * np.uint64(0x2545F4914F6CDD1D) >> np.uint64(32)) & mask
     while table[slot]["stop"] and table[slot]["key"] != key:
         slot = (slot + 1) & mask
     return slot

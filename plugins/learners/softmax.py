@@ -19,8 +19,8 @@ REPLICAS = 2
 class Softmax(LinearLearner):
     """Log loss of the best actions for a new classifier; then the expected cost of roll-outs."""
 
-    passes: int = option(4, "Passes on log loss", minimum=1, maximum=1000)
-    step: float = option(0.2, "AdaGrad's step on log loss", minimum=0)
+    passes: int = option(2, "Passes on log loss", minimum=1, maximum=1000)
+    step: float = option(0.08, "AdaGrad's step on log loss", minimum=0)
     cost_passes: int = option(2, "Passes on expected cost", minimum=1, maximum=1000)
     cost_step: float = option(0.1, "AdaGrad's step on expected cost", minimum=0)
     dropout: float = option(

@@ -57,7 +57,9 @@ def _cell_of(cells: Array, key: int, pool: int) -> int:
 @kernel
 def _extended(key: int, words: Array, position: int) -> int:
     word = words[position] if position < len(words) else END_OF_SENTENCE
-    return ((key ^ (key >> 29)) + word + 2) * 0x2545F4914F6CDD1D
+    return np.int64(
+        (np.uint64(key ^ key >> 29) + np.uint64(word + 2)) * np.uint64(0x2545F4914F6CDD1D)
+    )
 
 
 @kernel

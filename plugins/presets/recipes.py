@@ -26,7 +26,8 @@ BEST = Preset(
         ("system", "generation"): {
             "shared_features": True,
             "mr_order": True,
-            "beam": 10,
+            "beam": 20,
+            "consensus": 2.0,
             "faithful": True,
         },
         ("aligner", "naive"): {"correlated": True},

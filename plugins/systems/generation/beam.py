@@ -27,6 +27,7 @@ from il_nlg.plugins.systems.generation.layout import (
     SLOT_COUNT,
     SLOTS,
 )
+from il_nlg.plugins.systems.generation.mr import NO, YES
 from il_nlg.plugins.systems.generation.text import SENTENCE_ENDS
 
 _MULTIPLIER = 0x2545F4914F6CDD1D
@@ -45,9 +46,10 @@ class Rules(NamedTuple):
     claims: Ngrams
     demands: Array
     is_stop: Array
-    before_stop: Array
     last: Array
     stray: Array
+    once: Array
+    """Names of yes/no attributes: a second mention might contradict the first."""
     owner: Array
     """The attribute that the MR must have for this word, or -1."""
 
@@ -83,7 +85,10 @@ def compile_rules(evidence: Evidence, codebook: Codebook) -> Rules:
         return marked
 
     demands = np.array(evidence.demands, np.int32).reshape(len(codebook.slot), 2)
-    word_sets = (SENTENCE_ENDS, evidence.before_stop, evidence.last, evidence.stray_values)
+    yes_no = [number for slot, number in codebook.slot.items() if slot.value in (YES, NO)]
+    names = codebook.tables.names.take(np.array(yes_no, int)).values
+    once = [codebook.actions[word] for word in names]
+    word_sets = (SENTENCE_ENDS, evidence.last, evidence.stray_values, once)
     owner = np.full(len(codebook.actions), -1, np.int32)
     attributes = {slot.attribute: codebook.tables.attribute[n] for slot, n in codebook.slot.items()}
     for word, attribute in evidence.owners.items():
@@ -106,7 +111,7 @@ def _ends_ngram(words: Array, ngrams: Ngrams, slots: Array, among: bool) -> bool
     """Whether the words end on an n-gram of a slot that is, or is not, among `slots`."""
     key = 0
     for back in range(min(LONGEST, len(words))):
-        key = key * _MULTIPLIER + words[len(words) - 1 - back]
+        key = np.int64(np.uint64(key) * np.uint64(_MULTIPLIER) + np.uint64(words[-1 - back]))
         low, high = 0, len(ngrams.keys)
         while low < high:
             middle = (low + high) >> 1
@@ -125,6 +130,15 @@ def _repeats(slots: Array, slot: int, tables: Tables) -> int:
     for other in slots:
         count += tables.attribute[other] == tables.attribute[slot]
     return min(count - 1, 1)
+
+
+@kernel
+def _named_slots(slots: Array, word: int, tables: Tables) -> int:
+    count = 0
+    for slot in slots:
+        for entry in range(tables.names.offsets[slot], tables.names.offsets[slot + 1]):
+            count += tables.names.values[entry] == word
+    return count
 
 
 @kernel
@@ -156,7 +170,14 @@ def _is_faithful(state: Array, action: int, words: Array, tables: Tables, rules:
     if action == END_PLAN:
         omissible = state[PLANNED] > 0
         for slot in slots[state[PLANNED] :]:
-            omissible &= rules.demands[slot, _repeats(slots, slot, tables)] == OPTIONAL
+            demand = rules.demands[slot, _repeats(slots, slot, tables)]
+            named = False
+            for planned in slots[: state[PLANNED]]:
+                named |= (
+                    tables.attribute[planned] == tables.attribute[slot]
+                    and tables.placeholder[planned] < 0
+                )
+            omissible &= demand == OPTIONAL or (demand == NEEDS_NAME and named)
         return omissible
     if action == END_PHRASE:
         return _has_said(state, words[:-1], tables, rules)
@@ -165,6 +186,8 @@ def _is_faithful(state: Array, action: int, words: Array, tables: Tables, rules:
     if action >= tables.first_placeholder:
         slot = tables.placeholder_slot[action - tables.first_placeholder]
         return _count(words, action) <= _count(slots[: state[CURRENT] + 1], slot)
+    if rules.once[action] and _count(words, action) > _named_slots(slots, action, tables):
+        return False
     licensed = rules.owner[action] < 0
     for slot in slots:
         licensed |= tables.attribute[slot] == rules.owner[action]
@@ -179,7 +202,7 @@ def _stays_whole(state: Array, action: int, words: Array, tables: Tables, rules:
         return not ends or rules.last[state[LAST_WORD]]
     if action < FIRST_SLOT + len(tables.attribute):
         return True
-    if rules.is_stop[action] and not rules.before_stop[state[LAST_WORD]]:
+    if rules.is_stop[action] and not rules.last[state[LAST_WORD]]:
         return False
     if action == state[LAST_WORD] and action < tables.first_placeholder:
         return False

@@ -7,6 +7,10 @@ _VOWEL_SOUND = re.compile(
     r"[aeio]|u(?![bnrst][aeiou]|s[ab]\b)|hour|hon[eo]|8|1[18](?!\d)|[fhlmnrsx](?![a-z])"
 )
 _CONSONANT_SOUND = re.compile(r"eu|one\b|once\b")
+LEADING_ON = frozenset(
+    "a an the and or but with its which that it is are has in at on of to by for located".split()  # noqa: SIM905
+)
+"""Words that promise more, so that a sentence can't be cut after them."""
 _IRREGULAR = {("child", "s"): "children", ("true", "ly"): "truly"}
 
 

@@ -11,8 +11,9 @@ from collections.abc import Iterator, Mapping, Sequence
 import attrs
 
 from il_nlg.plugins.systems.generation.frames import Pair, Slot, is_placeholder
+from il_nlg.plugins.systems.generation.mr import NO, YES
 from il_nlg.plugins.systems.generation.names import is_own_word
-from il_nlg.plugins.systems.generation.text import SENTENCE_ENDS
+from il_nlg.plugins.systems.generation.text import SENTENCE_ENDS, is_punctuation
 
 LONGEST = 4
 CERTAIN = 0.85
@@ -37,10 +38,8 @@ class Evidence:
     """N-grams that may not appear unless the MR has the slot."""
     demands: list[tuple[int, int]]
     """What the slot needs when its attribute occurs once in the MR, and when more often."""
-    before_stop: set[str]
-    """The words that may end a sentence."""
     last: set[str]
-    """The words and marks that may end a text."""
+    """The words that may end a sentence."""
     owners: dict[str, str]
     """Words that hardly occur without some attribute, and so may not."""
     stray_values: set[str]
@@ -171,10 +170,6 @@ def _demand(slot: Slot, texts: Sequence[Ngram], says: set[Ngram], names: set[str
     return OPTIONAL if slot.constant and len(texts) >= 20 else PLANNED_ONLY
 
 
-def _usual(special: Counter[str], everywhere: Counter[str]) -> set[str]:
-    return {word for word, count in special.items() if count >= 0.03 * everywhere[word]}
-
-
 def learn_evidence(
     pairs: Sequence[Pair],
     slots: Sequence[Slot],
@@ -193,24 +188,33 @@ def learn_evidence(
         for group in by_attribute.values()
         for slot, says, claims, demands in _attribute_evidence(pairs, group, names, shared)
     }
+    for yes in (
+        slot for slot in learned if slot.value == YES and slot._replace(value=NO) in learned
+    ):
+        # A question may offer yes and no in one clause; then neither needs words of its own.
+        both = (yes, yes._replace(value=NO))
+        together = min(learned[slot][2][1] for slot in both)
+        for slot in both:
+            learned[slot] = (*learned[slot][:2], (learned[slot][2][0], together))
     plain: tuple[list[str], list[str], tuple[int, int]] = ([], [], (PLANNED_ONLY, PLANNED_ONLY))
     says, claims, demands = zip(*(learned.get(slot, plain) for slot in slots), strict=True)
 
-    texts = [pair.words for pair in pairs if pair.words]
+    texts = [pair.words for pair in pairs]
     everywhere = Counter(word for words in texts for word in words)
-    last = Counter(words[-1] for words in texts)
-    stopped = Counter(w[n - 1] for w in texts for n in range(1, len(w)) if w[n] in SENTENCE_ENDS)
-    placeholders = set(filter(is_placeholder, everywhere))
-    before_stop = (_usual(stopped + last, everywhere) | placeholders) - SENTENCE_ENDS
-    marks = SENTENCE_ENDS & set(last)
-    punctuated = sum(last[mark] for mark in marks) >= 0.8 * len(texts)
+    ends = Counter(
+        w[n] for w in texts for n in range(len(w)) if n + 1 == len(w) or w[n + 1] in SENTENCE_ENDS
+    )
+    usual_ends = {word for word, count in ends.items() if count >= 0.03 * everywhere[word]}
     stray = {word for word, count in values.items() if 0 < everywhere[word] < 0.25 * count}
     return Evidence(
         list(says),
         list(claims),
         list(demands),
-        before_stop,
-        set(marks) if punctuated else before_stop | marks,
+        {
+            word
+            for word in everywhere
+            if is_placeholder(word) or (word in usual_ends and not is_punctuation(word))
+        },
         _owners(pairs),
         stray - {word for words in names.values() for word in words},
     )

@@ -44,17 +44,20 @@ def room_for(slots: int, names: int) -> tuple[int, int]:
 
 
 @kernel
+def _mix(key: int, value: int) -> int:
+    mixed = (np.uint64(key) + np.uint64(value)) * np.uint64(0x2545F4914F6CDD1D)
+    return np.int64(mixed ^ (mixed >> np.uint64(31)))
+
+
+@kernel
 def _key(first: int, second: int, third: int, fourth: int) -> int:
-    key = (first * 0x2545F4914F6CDD1D + second) * 0x5851F42D4C957F2D
-    key = ((key ^ (key >> 31)) + third) * 0x2545F4914F6CDD1D
-    key = ((key ^ (key >> 29)) + fourth) * 0x5851F42D4C957F2D
-    return key ^ (key >> 32)
+    return _mix(_mix(_mix(_mix(first, 1), second), third), fourth)
 
 
 @kernel
 def _add(keys: Array, size: int, scope: int, first: int, second: int, third: int) -> int:
     """Append a feature. Its place in the state's list tells its template from the others."""
-    keys[size] = _key(scope * 64 + size, first, second, third)
+    keys[size] = _key(scope ^ size << 32, first, second, third)
     return size + 1
 
 
@@ -67,7 +70,7 @@ def _two(first: int, second: int) -> int:
 def _set_of(slots: Array) -> int:
     key = 0
     for slot in slots:
-        key += _key(slot, 1, 2, 3)
+        key += _mix(slot, 1) >> 16
     return key
 
 

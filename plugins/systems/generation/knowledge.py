@@ -1,12 +1,13 @@
 """All that the system learns from the training rows before any policy is fitted."""
 
+import operator
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import attrs
 
-from il_nlg.core import InputError, Instance, PluginError, Row, stable_hash, unknown
+from il_nlg.core import InputError, Instance, PluginError, Row, label, stable_hash, unknown
 from il_nlg.plugins.systems.generation import english
 from il_nlg.plugins.systems.generation.delexicalise import (
     Delexicalised,
@@ -20,8 +21,9 @@ from il_nlg.plugins.systems.generation.grammar import Codebook, Grammar, learn_g
 from il_nlg.plugins.systems.generation.language_model import LanguageModel, estimate
 from il_nlg.plugins.systems.generation.layout import END_PHRASE, END_PLAN, FIRST_SLOT
 from il_nlg.plugins.systems.generation.names import find_names
+from il_nlg.plugins.systems.generation.shortening import shortened
 from il_nlg.plugins.systems.generation.surface import Surface, learn_surface
-from il_nlg.plugins.systems.generation.text import fold
+from il_nlg.plugins.systems.generation.text import fold, is_punctuation
 from il_nlg.plugins.systems.generation.values import ValueKinds
 
 if TYPE_CHECKING:
@@ -68,6 +70,7 @@ def learn(
     tidy = [row for row in written if not row.untidy]
     written = tidy if len(tidy) >= 0.8 * len(written) and _covers(tidy, written) else written
     real = [_pair(row, is_english) for row in written]
+    real += list(shortened(real, is_english))
     pairs = real + [_pair(row, is_english) for row in delexicaliser.spares(readings)]
 
     names = find_names(real)
@@ -117,10 +120,14 @@ def _unordered(frame: Frame) -> Frame:
 
 
 def _pair(row: Delexicalised, is_english: bool) -> Pair:
-    """The article is one word until the values are filled in."""
-    if is_english and "an" in row.pair.words:
-        return row.pair._replace(words=tuple("a" if w == "an" else w for w in row.pair.words))
-    return row.pair
+    """The final stop, and the choice of `a` or `an`, are left for the surface to supply."""
+    words, gold = row.pair.words, row.pair.gold
+    size = len(words)
+    while size > 1 and is_punctuation(words[size - 1]):
+        size -= 1
+    if is_english and "an" in words:
+        words = tuple("a" if word == "an" else word for word in words)
+    return Pair(row.pair.frame, words[:size], gold and gold[:size])
 
 
 def target_for(system: "Generation", row: Row, aligner: Aligner) -> Instance:
@@ -138,13 +145,13 @@ def _align(
     aligner: Aligner, pairs: Sequence[Pair], names: Mapping[Slot, Sequence[str]], seed: int
 ) -> list[tuple[Phrase, ...]]:
     named = [p._replace(names=tuple(names.get(slot, ()) for slot in p.frame.slots)) for p in pairs]
-    labelled = list(aligner.align(named, seed))
+    labelled = aligner.align(named, seed)
     try:
-        return [phrases_of(pair, labels) for pair, labels in zip(pairs, labelled, strict=True)]
+        both = zip(pairs, labelled, strict=True)
+        return [phrases_of(pair, list(map(operator.index, labels))) for pair, labels in both]
     except (ValueError, IndexError, TypeError):
         raise PluginError(
-            f"aligner {type(aligner).__name__} must give each word of each pair "
-            "the index of a slot, or -1"
+            f"{label(aligner)} must give each word of each pair the index of a slot, or -1"
         ) from None
 
 

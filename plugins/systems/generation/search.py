@@ -20,6 +20,7 @@ from il_nlg.core import (
     stable_hash,
 )
 from il_nlg.plugins.systems.generation.beam import Checks, Choices, extend
+from il_nlg.plugins.systems.generation.consensus import agreement
 from il_nlg.plugins.systems.generation.frames import Frame
 from il_nlg.plugins.systems.generation.layout import CURRENT, LENGTH
 
@@ -33,7 +34,7 @@ MARGIN = 12.0
 class Candidate(NamedTuple):
     words: tuple[str, ...]
     score: float
-    """The mean log probability of its actions."""
+    """The log probability per word, plus any credit for consensus."""
     state: States
 
 
@@ -96,7 +97,7 @@ def beam_search(
         if ended.any():
             done = states[ended].copy()
             lengths = done.data[:, LENGTH] - done.data[:, CURRENT] + 1
-            means = (totals[ended] + system.word_bonus * lengths) / lengths**system.length_power
+            means = totals[ended] / lengths**system.length_power
             for row, (frame, output) in enumerate(
                 zip(done.instances, system.outputs(done), strict=True)
             ):
@@ -105,4 +106,14 @@ def beam_search(
                 counts[frame] = len(found[frame])
         going = ~ended & (counts[states.instances] < width)
         states, totals = states[going], totals[going]
-    return [sorted(listed.values(), key=lambda one: -one.score) for listed in found]
+    both = zip(frames, found, strict=True)
+    return [_ranked(system, frame, list(listed.values())) for frame, listed in both]
+
+
+def _ranked(system: "Generation", frame: Frame, candidates: list[Candidate]) -> list[Candidate]:
+    if system.consensus and len(candidates) > 1:
+        words = Ragged.of([system.codebook.encode(one.words) for one in candidates])
+        bonuses = system.consensus * agreement(system.precedents, system.codebook, frame, words)
+        both = zip(candidates, bonuses.tolist(), strict=True)
+        candidates = [Candidate(one.words, one.score + bonus, one.state) for one, bonus in both]
+    return sorted(candidates, key=lambda one: -one.score)

@@ -1,5 +1,6 @@
 """Fills values in, and writes words as the corpus would: capitals, spaces, suffixes and forms."""
 
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -23,6 +24,28 @@ class Surface:
     joins_right: set[str]
     forms: dict[str, dict[str, str]]
     """How a folded value is inflected after each word."""
+
+    stops: dict[str, dict[str, str]]
+    """By act and by the first word of the last sentence, or "" for any: the final mark."""
+    derived: set[str]
+    """The suffixes that values took, each after the value's last word, as in `moderate -ly`."""
+
+    def final_stop(self, act: str, words: Sequence[str]) -> tuple[str, ...]:
+        stops = self.stops.get(act, {})
+        stop = stops.get(_opening(words), stops.get("", ""))
+        return (stop,) if stop and words and words[-1] not in SENTENCE_ENDS else ()
+
+    def coins_a_word(self, words: Sequence[str], values: Mapping[str, Sequence[str]]) -> bool:
+        """Whether a value gets a suffix, other than the plural's, that it never had."""
+        return any(
+            self._is_suffix(suffix)
+            and suffix != "-s"
+            and any(
+                f"{fold(value).split()[-1]} {suffix}" not in self.derived for value in values[word]
+            )
+            for word, suffix in itertools.pairwise(words)
+            if word in values
+        )
 
     def write(
         self, words: Sequence[str], values: Mapping[str, Sequence[str]], *, raw: bool = False
@@ -80,6 +103,25 @@ class Surface:
         return self.english and split_off and word not in self.joins_left
 
 
+def _opening(words: Sequence[str]) -> str:
+    starts = (n + 1 for n in range(len(words) - 2, -1, -1) if words[n] in SENTENCE_ENDS)
+    return words[next(starts, 0)] if words else ""
+
+
+def _learn_stops(rows: Sequence[Delexicalised]) -> dict[str, dict[str, str]]:
+    marks: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+    sizes = Counter(row.pair.frame.act for row in rows)
+    for frame, words, *_ in (row.pair for row in rows):
+        if words and words[-1] in SENTENCE_ENDS:
+            for opening in ("", _opening(words)):
+                marks[frame.act][opening][words[-1]] += 1
+    return {
+        act: {opening: counts.most_common(1)[0][0] for opening, counts in by_opening.items()}
+        for act, by_opening in marks.items()
+        if by_opening[""].total() >= 0.4 * sizes[act]
+    }
+
+
 def learn_surface(rows: Sequence[Delexicalised], is_english: bool) -> Surface:
     spelt: Counter[str] = Counter()
     marks, left, right, capitals = (Counter[str]() for _ in range(4))
@@ -108,6 +150,13 @@ def learn_surface(rows: Sequence[Delexicalised], is_english: bool) -> Surface:
         # The corpus is tokenised, so it can't show how its marks are written.
         joins_left |= {word for word in marks if is_punctuation(word) or word[0] in "'’)"}
         joins_right |= {"("}
+    derived = {
+        f"{fold(value).split()[-1]} {suffix}"
+        for row in rows
+        for position, value in row.values.items()
+        for suffix in row.pair.words[position + 1 : position + 2]
+        if suffix[0] == "-"
+    }
     spellings = {fold(written): written for written, _ in reversed(spelt.most_common())}
     inflections: dict[str, dict[str, str]] = defaultdict(dict)
     for (value, before), counts in forms.items():
@@ -124,4 +173,6 @@ def learn_surface(rows: Sequence[Delexicalised], is_english: bool) -> Surface:
         joins_left,
         joins_right,
         dict(inflections),
+        _learn_stops(rows),
+        derived,
     )

@@ -23,8 +23,16 @@ from il_nlg.core import (
     option,
     unknown,
 )
-from il_nlg.plugins.systems.generation import features, language_model, subsets, transitions, writer
+from il_nlg.plugins.systems.generation import (
+    consensus,
+    features,
+    language_model,
+    subsets,
+    transitions,
+    writer,
+)
 from il_nlg.plugins.systems.generation.beam import Rules, compile_rules
+from il_nlg.plugins.systems.generation.consensus import Precedents
 from il_nlg.plugins.systems.generation.delexicalise import read_row
 from il_nlg.plugins.systems.generation.grammar import Codebook
 from il_nlg.plugins.systems.generation.knowledge import Knowledge, learn, learn_language_model
@@ -57,7 +65,9 @@ class Generation(System):
     faithful: bool = option(
         False, "Complete only sentences that say the MR, with no loop or loose end"
     )
-    word_bonus: float = option(0.0, "x")
+    consensus: float = option(
+        0.0, "Rerank the beam by agreement with similar MRs' texts, with this weight", minimum=0
+    )
     length_power: float = option(1.0, "x")
     placeholders: tuple[str, ...] = option((), "Attributes whose values are always said verbatim")
     constants: tuple[str, ...] = option((), "Attributes whose values' wording is always learned")
@@ -68,6 +78,7 @@ class Generation(System):
     knowledge: Knowledge = attrs.field(init=False, repr=False)
     codebook: Codebook = attrs.field(init=False, repr=False)
     rules: Rules = attrs.field(init=False, repr=False)
+    precedents: Precedents = attrs.field(init=False, repr=False)
     _language_model: language_model.LanguageModel = attrs.field(init=False, repr=False)
     _most_words: int = attrs.field(init=False, repr=False)
     _most_names: int = attrs.field(init=False, repr=False)
@@ -76,15 +87,20 @@ class Generation(System):
         knowledge, instances = learn(self, rows, aligner, seed)
         self._adopt(knowledge)
         self._language_model = learn_language_model(instances, self.codebook)
+        self.precedents = consensus.gather(instances if self.consensus else (), self.codebook)
         return instances
 
     def save(self) -> Saved:
         converter = cattrs.preconf.json.make_converter(unstruct_collection_overrides={set: sorted})
-        return Saved(converter.unstructure(self.knowledge), self._language_model.arrays())
+        return Saved(
+            converter.unstructure(self.knowledge),
+            self._language_model.arrays() | self.precedents.arrays(),
+        )
 
     def load(self, saved: Saved) -> None:
         self._adopt(cattrs.preconf.json.make_converter().structure(saved.values, Knowledge))
         self._language_model = language_model.restore(saved.arrays, self.action_count)
+        self.precedents = consensus.restore(saved.arrays, self.codebook)
 
     def _adopt(self, knowledge: Knowledge) -> None:
         self.knowledge, self.codebook = knowledge, Codebook(knowledge.grammar)

@@ -122,8 +122,8 @@ def list_words(data: Array, rows: Array, words: Ragged) -> None:
 
 @kernel
 def _mix(key: int, value: int) -> int:
-    key = (key ^ value) * 0x2545F4914F6CDD1D + 0x1B873593
-    return key ^ np.int64(np.uint64(key) >> np.uint64(29))
+    mixed = (np.uint64(key) + np.uint64(value) + np.uint64(1)) * np.uint64(0x2545F4914F6CDD1D)
+    return np.int64(mixed ^ (mixed >> np.uint64(31)))
 
 
 @kernel
@@ -133,7 +133,7 @@ def make_keys(data: Array, rows: Array, keys: Array) -> None:
         state, key = data[row], 0
         recent = SLOTS + max(state[CURRENT] - 2, 0)
         for slot in state[SLOTS:recent]:
-            key += _mix(1, slot)
+            key += _mix(1, slot) >> 16
         for slot in state[recent : SLOTS + state[SLOT_COUNT]]:
             key = _mix(key, slot)
         for column in range(ACT, SLOTS):

@@ -101,7 +101,10 @@ def _choose(
     for candidate in candidates:
         sentence = _sentence(system, request, candidate)
         words = sentence.raw.split()
-        if system.faithful and _said_twice(system, request, sentence.text):
+        if system.faithful and (
+            _said_twice(system, request, sentence.text)
+            or system.knowledge.surface.coins_a_word(candidate.words, request.values)
+        ):
             continue
         if all(
             Indel.normalized_similarity(words, other.raw.split()) <= MOST_ALIKE for other in chosen
@@ -111,7 +114,7 @@ def _choose(
                 break
     if lenient and candidates and not chosen:
         sentence = _sentence(system, request, candidates[0])
-        return [sentence._replace(doubts=(*sentence.doubts, "a value also occurs as a plain word"))]
+        return [sentence._replace(doubts=(*sentence.doubts, "a value is repeated or altered"))]
     return chosen
 
 
@@ -131,9 +134,8 @@ def _said_twice(system: "Generation", request: Request, text: str) -> bool:
 
 def _sentence(system: "Generation", request: Request, candidate: Candidate) -> Sentence:
     knowledge, doubts = system.knowledge, []
-    text, raw = (
-        knowledge.surface.write(candidate.words, request.values, raw=raw) for raw in (False, True)
-    )
+    words = candidate.words + knowledge.surface.final_stop(request.frame.act, candidate.words)
+    text, raw = (knowledge.surface.write(words, request.values, raw=raw) for raw in (False, True))
     for slot in request.frame.slots if system.faithful else ():
         demands = knowledge.evidence.demands[system.codebook.slot[slot]]
         if slot.value in (YES, NO) and demands[0] != NEEDS_EVIDENCE:
