@@ -25,6 +25,8 @@ class Preset:
     description: str
     values: Mapping[str, Any]
     options: Mapping[tuple[str, str], Mapping[str, Any]] = attrs.field(factory=dict)
+    parts: Mapping[str, Mapping[str, str]] = attrs.field(factory=dict)
+    """By system: the loss, expert or aligner to use instead of its default."""
 
 
 @attrs.frozen
@@ -121,6 +123,7 @@ def resolve(layers: Sequence[Layer], system: str) -> Settings:
     choices = {"system": _choose("system", "system", system, stack, preset)}
     task = get_registry().find("system", choices["system"].name).load()
     defaults = {"strategy": None, "learner": None, "split": None, **task.parts}
+    defaults |= preset.parts.get(choices["system"].name, {})
     for kind in (kind for kind in TABLES if kind != "system"):
         setter = next((layer for layer in layers if _table(layer, kind)), None)
         if kind in defaults or (kind == "baseline" and setter):

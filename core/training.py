@@ -181,7 +181,8 @@ class Training:
 
     def best(self, policies: Sequence[Policy]) -> Policy:
         """The policy that validates best, the later of equals; the last if nothing validates."""
-        return max(reversed(policies), key=self._validate) if self._validate else policies[-1]
+        choice = self._validate if len(policies) > 1 else None
+        return max(reversed(policies), key=choice) if choice else policies[-1]
 
     def mean_loss(self, policy: Policy) -> float:
         """The loss of the policy's own outputs on the training rows."""

@@ -96,8 +96,8 @@ def _has_room(table: Table, problem: Problem, example: int, new_actions: int) ->
 
 
 @kernel
-def _assess(table: Table, problem: Problem, example: int, kept: Array, scratch: Scratch) -> Array:
-    """Score the legal actions by the features `kept`, note their costs, and return them."""
+def _assess(table: Table, problem: Problem, example: int, scratch: Scratch) -> Array:
+    """Score the legal actions, note their costs, and return them."""
     scores = scratch.scores
     legal = _row(problem.legal, problem.legal_set[example])
     for action in legal:
@@ -105,7 +105,7 @@ def _assess(table: Table, problem: Problem, example: int, kept: Array, scratch: 
         scratch.costs[np.uint32(action)] = problem.other_cost[example]
     for listed in range(problem.listed.offsets[example], problem.listed.offsets[example + 1]):
         scratch.costs[problem.listed.values[listed]] = problem.costs[listed]
-    for feature in kept:
+    for feature in _row(problem.state, example):
         for entry in _entries(table, feature):
             scores[np.uint32(entry["action"])] += entry["weight"]
     for joint in range(problem.joint.offsets[example], problem.joint.offsets[example + 1]):
@@ -122,7 +122,7 @@ def _worst_violation(
     good = rival = -1
     other_cost, other_margin = problem.other_cost[example], np.sqrt(problem.other_cost[example])
     good_score = rival_score = -np.inf
-    for action in _assess(table, problem, example, _row(problem.state, example), scratch):
+    for action in _assess(table, problem, example, scratch):
         score, cost = scratch.scores[action], scratch.costs[action]
         if cost <= 0:
             if score > good_score:
@@ -269,29 +269,21 @@ class Descent(NamedTuple):
     step: float
     damping: float
     """Where the sum of squared gradients starts, which keeps rare features' steps small."""
-    dropout: float
-    seed: int
 
 
 @kernel
 def softmax_updates(
-    table: Table, order: Array, problem: Problem, scratch: Scratch, kept: Array, descent: Descent
+    table: Table, order: Array, problem: Problem, scratch: Scratch, descent: Descent
 ) -> None:
     """One AdaGrad step for each example in `order`, on the entries that the table has."""
     step, damping, gradients = descent.step, descent.damping, scratch.gradients
     negligible = np.float32(0.003 * np.sqrt(damping))
-    draw = np.uint64(descent.seed)
     for index, example in enumerate(order):
         if problem.other_cost[example] <= 0:
             continue
-        count, time = 0, index / len(order)
-        for feature in _row(problem.state, example):
-            draw = draw * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-            kept[count] = feature
-            count += np.int64(draw >> np.uint64(48)) >= descent.dropout * 2**16
-        legal = _assess(table, problem, example, kept[:count], scratch)
+        legal, time = _assess(table, problem, example, scratch), index / len(order)
         _softmax_gradients(legal, scratch, descent.expected_cost)
-        for feature in kept[:count]:
+        for feature in _row(problem.state, example):
             for entry in _entries(table, feature):
                 gradient = gradients[np.uint32(entry["action"])]
                 if abs(gradient) > negligible:

@@ -13,21 +13,20 @@ from il_nlg.plugins.learners.policy import LinearPolicy
 
 REPLICAS = 2
 """Descents in different orders, whose weights are averaged. Each can have a core of its own."""
+LOG_LOSS_DAMPING = 0.1
+COST_DAMPING = 0.01
 
 
 @attrs.frozen
 class Softmax(LinearLearner):
     """Log loss of the best actions for a new classifier; then the expected cost of roll-outs."""
 
-    passes: int = option(2, "Passes on log loss", minimum=1, maximum=1000)
-    step: float = option(0.08, "AdaGrad's step on log loss", minimum=0)
-    cost_passes: int = option(2, "Passes on expected cost", minimum=1, maximum=1000)
-    cost_step: float = option(0.1, "AdaGrad's step on expected cost", minimum=0)
-    dropout: float = option(
-        0.0, "The share of features hidden from each step on log loss", minimum=0, maximum=0.9
+    passes: int = option(
+        0, "Passes on log loss; 0 for fewer the more examples there are", minimum=0, maximum=1000
     )
-    damping: float = option(0.1, "x", minimum=0)
-    cost_damping: float = option(0.01, "x", minimum=0)
+    step: float = option(0.08, "AdaGrad's step on log loss", minimum=0)
+    cost_passes: int = option(0, "Passes on expected cost; 0 likewise", minimum=0, maximum=1000)
+    cost_step: float = option(0.1, "AdaGrad's step on expected cost", minimum=0)
     average: bool = option(True, "Average the weights over updates")
 
     def fit(
@@ -43,24 +42,22 @@ class Softmax(LinearLearner):
         fitting.run(add_free_actions, np.unique(fitting.examples))
         fitting.compact()
         rolled_out = any(part.rolled_out for part in data)
+        fitted = int(np.clip(round((300_000 / len(fitting.examples)) ** 0.5), 1, 8))
         if start is None or not rolled_out:
-            descent = Descent(False, self.step, self.damping, self.dropout, seed)
-            self._descend(fitting, descent, self.passes, jobs)
-            fitting.table.entries["weight"] *= 1 - self.dropout
+            descent = Descent(False, self.step, LOG_LOSS_DAMPING)
+            self._descend(fitting, descent, self.passes or fitted, seed, jobs)
         if rolled_out:
-            descent = Descent(True, self.cost_step, self.cost_damping, 0.0, seed)
-            self._descend(fitting, descent, self.cost_passes, jobs)
+            descent = Descent(True, self.cost_step, COST_DAMPING)
+            self._descend(fitting, descent, self.cost_passes or fitted, seed, jobs)
         return fitting.policy(averaged=False)
 
-    def _descend(self, fitting: Fitting, descent: Descent, passes: int, jobs: int) -> None:
+    def _descend(
+        self, fitting: Fitting, descent: Descent, passes: int, seed: int, jobs: int
+    ) -> None:
         def replica(number: int) -> Array:
-            seed = descent.seed * REPLICAS + number
             table = fitting.table._replace(entries=fitting.table.entries.copy())
-            kept = np.empty(fitting.most_features, np.int32)
-            order, scratch = fitting.shuffled(passes, seed), fitting.scratch()
-            softmax_updates(
-                table, order, fitting.problem, scratch, kept, descent._replace(seed=seed)
-            )
+            order = fitting.shuffled(passes, seed * REPLICAS + number)
+            softmax_updates(table, order, fitting.problem, fitting.scratch(), descent)
             return table.entries["weight"] - self.average * table.entries["lag"]
 
         with ThreadPoolExecutor(jobs) as pool:

@@ -25,12 +25,13 @@ BEST = Preset(
         },
         ("system", "generation"): {
             "shared_features": True,
-            "mr_order": True,
+            "prune": True,
             "beam": 20,
             "consensus": 2.0,
             "faithful": True,
         },
         ("aligner", "naive"): {"correlated": True},
-        ("loss", "harmonic"): {"penalties": "none"},
+        ("loss", "bleu"): {"penalties": "none"},
     },
+    {"generation": {"loss": "bleu"}},
 )

@@ -124,12 +124,31 @@ def _ends_ngram(words: Array, ngrams: Ngrams, slots: Array, among: bool) -> bool
 
 
 @kernel
-def _repeats(slots: Array, slot: int, tables: Tables) -> int:
-    """1 if the slot's attribute occurs more than once."""
+def _occurrences(slots: Array, slot: int, tables: Tables) -> int:
+    """How often the slot's attribute occurs."""
     count = 0
     for other in slots:
         count += tables.attribute[other] == tables.attribute[slot]
-    return min(count - 1, 1)
+    return count
+
+
+@kernel
+def _repeats(slots: Array, slot: int, tables: Tables) -> int:
+    return min(_occurrences(slots, slot, tables) - 1, 1)
+
+
+@kernel
+def _is_due(slots: Array, planned: int, slot: int, tables: Tables) -> bool:
+    """An attribute's values go in order. If all attributes repeat, so do the things compared."""
+    turn, comparison, overtakes = _occurrences(slots[:planned], slot, tables), True, False
+    for other in slots:
+        comparison &= _repeats(slots, other, tables) == 1
+    first = -1
+    for other in slots[planned:]:
+        overtakes |= _occurrences(slots[:planned], other, tables) < turn
+        if first < 0 and tables.attribute[other] == tables.attribute[slot]:
+            first = other
+    return first == slot and not (comparison and overtakes)
 
 
 @kernel
@@ -182,7 +201,7 @@ def _is_faithful(state: Array, action: int, words: Array, tables: Tables, rules:
     if action == END_PHRASE:
         return _has_said(state, words[:-1], tables, rules)
     if action < FIRST_SLOT + len(tables.attribute):
-        return True
+        return _is_due(slots, state[PLANNED], action - FIRST_SLOT, tables)
     if action >= tables.first_placeholder:
         slot = tables.placeholder_slot[action - tables.first_placeholder]
         return _count(words, action) <= _count(slots[: state[CURRENT] + 1], slot)

@@ -72,8 +72,8 @@ def learn_kinds(
 class Delexicaliser:
     """Where a value stands twice, as `a` may, its usual neighbours tell which is the value."""
 
-    def __init__(self, kinds: ValueKinds, readings: Sequence[Reading], *, ordered: bool) -> None:
-        self._kinds, self._ordered = kinds, ordered
+    def __init__(self, kinds: ValueKinds, readings: Sequence[Reading]) -> None:
+        self._kinds = kinds
         self._neighbours: Counter[tuple[str, str, str]] = Counter()
         for reading in readings:
             for item, sighting in zip(reading.items, reading.sightings, strict=True):
@@ -122,7 +122,7 @@ class Delexicaliser:
                 spans.append(place)
                 words.append(slots[placed[place]].placeholder)
             position = place.stop
-        frame = frame_of(reading.row.input.act, slots, ordered=self._ordered)
+        frame = frame_of(reading.row.input.act, slots)
         gold = None
         if reading.row.annotation is not None and items == reading.row.input.items:
             gold = self._gold(reading.row, slots, spans)
@@ -141,9 +141,7 @@ class Delexicaliser:
                     yield self.delexicalise(reading, spare=item)
 
     def _gold(self, row: Row, slots: list[Slot], spans: list[tuple[int, int]]) -> tuple[int, ...]:
-        order = list(range(len(slots)))
-        if not self._ordered:
-            order.sort(key=slots.__getitem__)
+        order = sorted(range(len(slots)), key=lambda index: slots[index].attribute)
         return tuple(
             next(
                 (order.index(s.item) for s in row.annotation if s.start < stop and start < s.stop),

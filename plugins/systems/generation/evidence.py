@@ -79,22 +79,32 @@ def _attribute_evidence(
             seen.update(ngrams := _around(words, all_names))
             if present:
                 ngram_sets[present[0]].append(ngrams)
+    hits_of = {slot: Counter(n for ngrams in ngram_sets[slot] for n in ngrams) for slot in slots}
     for slot in slots:
         rows, own_names = texts[slot, False] or texts[slot, True], set(names[slot])
         if not rows:
             continue
-        hits = Counter(ngram for ngrams in ngram_sets[slot] for ngram in ngrams)
+        hits = hits_of[slot]
         fewest = 1 if len(rows) < 30 else 2
         misses = {
             n: seen[n] - hit
             for n, hit in hits.items()
             if hit >= fewest and not own_names.isdisjoint(n)
         }
-        says = _cover(ngram_sets[slot], hits, misses, CERTAIN, fewest)
+        # "whether it has wifi" does not make "it has wifi" any less of a yes.
+        neutral = (
+            hits_of[s] for s in slots if slot.value in (YES, NO) and s.value not in (YES, NO)
+        )
+        excused = sum(neutral, Counter[Ngram]())
+        faults = {ngram: count - excused[ngram] for ngram, count in misses.items()}
+        says = _cover(ngram_sets[slot], hits, faults, CERTAIN, fewest)
         # "wifi and" may be evidence for a yes, but must not keep a sentence from "no wifi and".
         claims = {
-            n for n in says if hits[n] >= 3 and (n[-1] in own_names or misses[n] < 0.03 * hits[n])
+            n
+            for n in says
+            if hits[n] >= 3 and misses[n] < (0.18 if n[-1] in own_names else 0.03) * hits[n]
         }
+        says |= {n for n, count in faults.items() if count < 0.03 * hits[n] and hits[n] >= 5}
         own = {word for word in own_names if slot.constant and is_own_word(word, slot)}
         if _share(rows, {(word,) for word in own}, own) >= ROUTINE:
             # A paraphrase may suit two values alike, so a constant is said in its own words.

@@ -35,12 +35,11 @@ EVERYWHERE = -7
 class Switches(NamedTuple):
     interleaved: bool
     shared: bool
-    ordered: bool
 
 
 def room_for(slots: int, names: int) -> tuple[int, int]:
     """The most state features and joint features that a state with so many slots can have."""
-    return 40 + 2 * slots, 2 * SUCCESSORS + names + 4 * (slots + 1)
+    return 40 + 2 * slots, 2 * SUCCESSORS + names + slots + 1
 
 
 @kernel
@@ -192,15 +191,10 @@ def _joint_content_features(
     planned, slots = state[PLANNED], state[SLOTS : SLOTS + state[SLOT_COUNT]]
     last = tables.attribute[slots[planned - 1]] if planned else NOTHING
     size = _add_joint(features, size, _key(EVERYWHERE, 1, planned == len(slots), 0), END_PLAN, 1.0)
-    for rank, slot in enumerate(slots[planned:]):
-        action = FIRST_SLOT + slot
-        if switches.shared:
+    if switches.shared:
+        for slot in slots[planned:]:
             key = _key(EVERYWHERE, 2, last, tables.attribute[slot])
-            size = _add_joint(features, size, key, action, 1.0)
-        if switches.ordered:
-            size = _add_joint(features, size, _key(EVERYWHERE, 3, rank, state[ACT]), action, 1.0)
-            key = _key(EVERYWHERE, 4, _two(rank, tables.attribute[slot]), min(planned, 2))
-            size = _add_joint(features, size, key, action, 1.0)
+            size = _add_joint(features, size, key, FIRST_SLOT + slot, 1.0)
     return size
 
 

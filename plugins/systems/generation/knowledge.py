@@ -30,6 +30,9 @@ if TYPE_CHECKING:
     from il_nlg.plugins.systems.generation.system import Generation
 
 
+ROWS_PER_RARE_WORD = 3000
+
+
 class Target(NamedTuple):
     """A training instance's reference."""
 
@@ -59,7 +62,7 @@ def learn(
     for name in {*options.placeholders, *options.constants, *options.lists} - attributes:
         raise InputError(f"system options: {unknown('attribute', name, attributes)}")
     kinds, readings = learn_kinds(rows, options.placeholders, options.constants, options.lists)
-    delexicaliser = Delexicaliser(kinds, readings, ordered=options.mr_order)
+    delexicaliser = Delexicaliser(kinds, readings)
     written = [delexicaliser.delexicalise(reading) for reading in readings]
     texts = [row.pair.words for row in written]
     is_english = options.english == "on" or (
@@ -70,6 +73,7 @@ def learn(
     tidy = [row for row in written if not row.untidy]
     written = tidy if len(tidy) >= 0.8 * len(written) and _covers(tidy, written) else written
     real = [_pair(row, is_english) for row in written]
+    real = _without_oddities(real) if options.prune else real
     real += list(shortened(real, is_english))
     pairs = real + [_pair(row, is_english) for row in delexicaliser.spares(readings)]
 
@@ -81,11 +85,11 @@ def learn(
     grammar = learn_grammar(examples, names, cooccurring=options.dictionaries == "co-occurring")
     pools: dict[Frame, dict[tuple[str, ...], None]] = defaultdict(dict)
     for pair in distinct:
-        pools[_unordered(pair.frame)][pair.words] = None
+        pools[pair.frame][pair.words] = None
     shared_pools = {frame: tuple(pool) for frame, pool in pools.items()}
     instances = []
     for pair in distinct:
-        target = Target(pair.words, phrases[pair], shared_pools[_unordered(pair.frame)])
+        target = Target(pair.words, phrases[pair], shared_pools[pair.frame])
         key, weight = stable_hash(pair[:2]), weights[pair]
         merged = [Instance(pair.frame, target, key, weight)]
         instances += merged if options.merge else [Instance(pair.frame, target, key)] * weight
@@ -115,8 +119,18 @@ def _covers(some: Sequence[Delexicalised], every: Sequence[Delexicalised]) -> bo
     return parts(some) == parts(every)
 
 
-def _unordered(frame: Frame) -> Frame:
-    return Frame(frame.act, tuple(sorted(frame.slots)))
+def _without_oddities(pairs: list[Pair]) -> list[Pair]:
+    """Drop rows with words so rare that they would never be chosen, but would slow every step."""
+    fewest = len(pairs) / ROWS_PER_RARE_WORD
+    counts = Counter(word for pair in pairs for word in pair.words)
+    rows = Counter(part for pair in pairs for part in (pair.frame.act, *pair.frame.slots))
+    kept = [
+        pair
+        for pair in pairs
+        if all(counts[word] >= fewest for word in pair.words)
+        or any(rows[part] < 100 * fewest for part in (pair.frame.act, *pair.frame.slots))
+    ]
+    return kept if len(kept) >= 0.7 * len(pairs) else pairs
 
 
 def _pair(row: Delexicalised, is_english: bool) -> Pair:
@@ -134,7 +148,7 @@ def target_for(system: "Generation", row: Row, aligner: Aligner) -> Instance:
     """A row that training did not have, aligned as training rows are."""
     knowledge = system.knowledge
     reading = read_row(row, knowledge.kinds)
-    delexicaliser = Delexicaliser(knowledge.kinds, [reading], ordered=system.mr_order)
+    delexicaliser = Delexicaliser(knowledge.kinds, [reading])
     pair = _pair(delexicaliser.delexicalise(reading), knowledge.surface.english)
     names = dict(zip(knowledge.grammar.slots, knowledge.grammar.names, strict=True))
     (phrases,) = _align(aligner, [pair], names, 0)

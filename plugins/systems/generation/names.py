@@ -57,7 +57,7 @@ def find_names(pairs: Sequence[Pair]) -> dict[Slot, list[str]]:
             gains = counts(wanted)
             eligible = gains >= fewest
             if names:
-                eligible &= (precision >= 0.7 * precision[names[0]]) & (
+                eligible &= (precision >= 0.8 * precision[names[0]]) & (
                     (excess >= 0.4) | (base > 0.9)
                 )
             if not (worth := gains * merit * eligible).any():

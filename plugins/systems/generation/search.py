@@ -27,6 +27,8 @@ from il_nlg.plugins.systems.generation.layout import CURRENT, LENGTH
 if TYPE_CHECKING:
     from il_nlg.plugins.systems.generation.system import Generation
 
+LENGTH_POWER = 0.8
+"""Log probabilities are divided by the length to this power, or short sentences always win."""
 MARGIN = 12.0
 """A hypothesis that is this far below its input's best, in log probability, is dropped."""
 
@@ -97,7 +99,7 @@ def beam_search(
         if ended.any():
             done = states[ended].copy()
             lengths = done.data[:, LENGTH] - done.data[:, CURRENT] + 1
-            means = totals[ended] / lengths**system.length_power
+            means = totals[ended] / lengths**LENGTH_POWER
             for row, (frame, output) in enumerate(
                 zip(done.instances, system.outputs(done), strict=True)
             ):

@@ -60,7 +60,6 @@ class Generation(System):
         "aligned", "An attribute's words: those aligned to it, or all that occur with it"
     )
     shared_features: bool = option(False, "Add features that all acts and attributes share")
-    mr_order: bool = option(False, "Let the plan see the order in which the MR lists attributes")
     beam: int = option(1, "The beam's width when generating; 1 is greedy", minimum=1, maximum=200)
     faithful: bool = option(
         False, "Complete only sentences that say the MR, with no loop or loose end"
@@ -68,11 +67,11 @@ class Generation(System):
     consensus: float = option(
         0.0, "Rerank the beam by agreement with similar MRs' texts, with this weight", minimum=0
     )
-    length_power: float = option(1.0, "x")
     placeholders: tuple[str, ...] = option((), "Attributes whose values are always said verbatim")
     constants: tuple[str, ...] = option((), "Attributes whose values' wording is always learned")
     lists: tuple[str, ...] = option((), "Attributes whose values are lists, split at commas")
     english: Literal["auto", "on", "off"] = option("auto", "Rules for a/an and split-off suffixes")
+    prune: bool = option(False, "In a large corpus, leave out the rows that have very rare words")
     merge: bool = option(True, "Merge rows that are the same once delexicalised; changes no cost")
 
     knowledge: Knowledge = attrs.field(init=False, repr=False)
@@ -159,7 +158,7 @@ class Generation(System):
             np.empty(joint, np.int32),
             np.empty(joint, np.float32),
         )
-        switches = features.Switches(self.order == "alternate", self.shared_features, self.mr_order)
+        switches = features.Switches(self.order == "alternate", self.shared_features)
         features.extract(
             states.data, states.rows, self.codebook.tables, self._language_model, switches, found
         )

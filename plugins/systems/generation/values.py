@@ -72,8 +72,9 @@ class ValueKinds:
         )
 
 
-def frame_of(act: str, slots: Iterable[Slot], *, ordered: bool) -> Frame:
-    return Frame(act, tuple(slots if ordered else sorted(slots)) or (Slot("", act),))
+def frame_of(act: str, slots: Iterable[Slot]) -> Frame:
+    """Attributes are unordered, but one attribute's values keep their order."""
+    return Frame(act, tuple(sorted(slots, key=lambda slot: slot.attribute)) or (Slot("", act),))
 
 
 def _parts(item: Item) -> list[Item]:

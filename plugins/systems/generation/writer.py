@@ -49,7 +49,7 @@ def request_for(system: "Generation", mr: MR) -> Request:
         if slot.verbatim:
             values[slot.placeholder].append(item.value)
     act = mr.act if mr.act in codebook.act else system.knowledge.grammar.acts[0]
-    frame = frame_of(act, [kinds.slot(item) for item in items], ordered=system.mr_order)
+    frame = frame_of(act, [kinds.slot(item) for item in items])
     if frame.slots[0] not in codebook.slot:
         frame = Frame(act, ())
     return Request(frame, items, values, unsayable)
