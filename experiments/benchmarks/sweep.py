@@ -1,11 +1,9 @@
 """How much faster a sweep runs on two cores than on one."""
 
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Iterator
-from pathlib import Path
+
+from il_nlg.experiments.benchmarks.processes import PROGRAM, run
 
 DATA = "sf-hotel"
 
@@ -20,9 +18,5 @@ def measure() -> Iterator[tuple[str, str]]:
 
 
 def _seconds(*arguments: str) -> float:
-    program = Path(sys.executable).with_name("il-nlg")
     with tempfile.TemporaryDirectory() as folder:
-        started = time.perf_counter()
-        command = [str(program), "run", "ablation_decay", "--out", folder, *arguments]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        return time.perf_counter() - started
+        return run(PROGRAM, "run", "ablation_decay", "--out", folder, *arguments).seconds
