@@ -28,10 +28,8 @@ def measure() -> Iterator[tuple[str, str]]:
         corpus = open_corpus(data)
         for rows in (50, 300):
             ours, retrieval = np.mean([_scores(corpus, rows, seed) for seed in range(3)], axis=0)
-            yield (
-                f"{data}, {rows} rows",
-                f"BLEU {ours[0]:.1f} against {retrieval[0]:.1f}, ERR {ours[1]:.2f}% against {retrieval[1]:.2f}%",
-            )
+            bleu, err = (f"{a:.2f} against {b:.2f}" for a, b in zip(ours, retrieval, strict=True))
+            yield f"{data}, {rows} rows", f"BLEU {bleu}, ERR {err}"
 
 
 def _scores(whole: Corpus, rows: int, seed: int) -> list[list[float]]:

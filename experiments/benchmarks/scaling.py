@@ -1,4 +1,4 @@
-"""How one epoch of the paper preset grows with the corpus, on synthetic rows that are all distinct."""
+"""How one epoch of the paper preset grows with the corpus, on distinct synthetic rows."""
 
 import random
 import time
@@ -22,14 +22,12 @@ def measure() -> Iterator[tuple[str, str]]:
     for name, size in VARIED:
         usage = call(__name__, "training_seconds", *{**BASE, name: size}.values())
         seconds, memory = float(usage.printed), usage.gigabytes
-        yield (
-            f"{size:,} {name} ({size // BASE[name]} times as many)",
-            f"{seconds:.1f} s ({seconds / float(base.printed):.1f} times), {memory:.2f} GB ({memory / base.gigabytes:.1f} times)",
-        )
+        growth = f"{seconds / float(base.printed):.1f} and {memory / base.gigabytes:.1f} times"
+        yield f"{size:,} {name}", f"{seconds:.1f} s, {memory:.2f} GB: {growth}"
 
 
 def synthetic(rows: int, words: int, length: int, attributes: int) -> Corpus:
-    """Each of 20 attributes has `words` words of its own, of which `length` lead up to its value."""
+    """Each of 20 attributes has `words` words of its own; `length` of them lead up to a value."""
     draws, shapes = random.Random(0), dict[tuple[tuple[int, tuple[int, ...]], ...], None]()
     weights = [1 / rank for rank in range(1, words + 1)]
     while len(shapes) < rows:

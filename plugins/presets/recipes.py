@@ -27,7 +27,7 @@ BEST = Preset(
             "shared_features": True,
             "prune": True,
             "beam": 20,
-            "consensus": 2.0,
+            "consensus": 2.5,
             "faithful": True,
         },
         ("aligner", "naive"): {"correlated": True},

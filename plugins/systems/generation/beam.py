@@ -29,6 +29,7 @@ from il_nlg.plugins.systems.generation.layout import (
 )
 from il_nlg.plugins.systems.generation.mr import NO, YES
 from il_nlg.plugins.systems.generation.text import SENTENCE_ENDS
+from il_nlg.plugins.systems.generation.word_rules import WordRules
 
 _MULTIPLIER = 0x2545F4914F6CDD1D
 
@@ -43,6 +44,7 @@ class Rules(NamedTuple):
     """Evidence as kernels read it. The flags are by action."""
 
     says: Ngrams
+    continues: Ngrams
     claims: Ngrams
     demands: Array
     is_stop: Array
@@ -68,7 +70,7 @@ class Choices(NamedTuple):
     actions: Array
 
 
-def compile_rules(evidence: Evidence, codebook: Codebook) -> Rules:
+def compile_rules(evidence: Sequence[Evidence], word_rules: WordRules, codebook: Codebook) -> Rules:
     def ngrams(by_slot: Sequence[Sequence[str]]) -> Ngrams:
         entries = []
         for slot, listed in zip(codebook.slot.values(), by_slot, strict=True):
@@ -84,17 +86,22 @@ def compile_rules(evidence: Evidence, codebook: Codebook) -> Rules:
         marked[codebook.encode(word for word in words if word in codebook.word)] = True
         return marked
 
-    demands = np.array(evidence.demands, np.int32).reshape(len(codebook.slot), 2)
+    demands = np.array([(one.alone, one.repeated) for one in evidence], np.int32)
     yes_no = [number for slot, number in codebook.slot.items() if slot.value in (YES, NO)]
     names = codebook.tables.names.take(np.array(yes_no, int)).values
     once = [codebook.actions[word] for word in names]
-    word_sets = (SENTENCE_ENDS, evidence.last, evidence.stray_values, once)
+    word_sets = (SENTENCE_ENDS, word_rules.last, word_rules.stray_values, once)
     owner = np.full(len(codebook.actions), -1, np.int32)
     attributes = {slot.attribute: codebook.tables.attribute[n] for slot, n in codebook.slot.items()}
-    for word, attribute in evidence.owners.items():
+    for word, attribute in word_rules.owners.items():
         owner[codebook.word[word]] = attributes[attribute]
     return Rules(
-        ngrams(evidence.says), ngrams(evidence.claims), demands, *map(flags, word_sets), owner
+        ngrams([one.says for one in evidence]),
+        ngrams([one.continues for one in evidence]),
+        ngrams([one.claims for one in evidence]),
+        demands,
+        *map(flags, word_sets),
+        owner,
     )
 
 
@@ -169,9 +176,13 @@ def _has_said(state: Array, words: Array, tables: Tables, rules: Rules) -> bool:
         return _count(words, tables.placeholder[slot]) == _count(slots[: current + 1], slot)
     repeats = _repeats(slots, slot, tables)
     if rules.demands[slot, repeats] == NEEDS_EVIDENCE:
+        follows = current > 0 and tables.value[slots[current - 1]] == tables.value[slot]
         # Of two values of one attribute, each must be in its own phrase, or they could swap.
         for end in range(len(words) - state[PHRASE_LENGTH] if repeats else 0, len(words)):
-            if _ends_ngram(words[: end + 1], rules.says, slots[current : current + 1], True):
+            said, own = words[: end + 1], slots[current : current + 1]
+            if _ends_ngram(said, rules.says, own, True) or (
+                follows and _ends_ngram(said, rules.continues, own, True)
+            ):
                 return True
         return False
     if rules.demands[slot, repeats] == NEEDS_NAME:

@@ -13,8 +13,8 @@ NEIGHBOURS = 60
 OTHER_ACT = 3
 """The distance between acts. Each slot that only one frame has adds 1."""
 ORDERS = 4
-BREVITY = 1.6
-"""How much being shorter than the neighbours counts, if there is only one right wording."""
+BREVITY = 0.8
+"""How much being shorter than the neighbours counts, compared with BLEU's penalty."""
 
 _CELL = np.dtype([("key", np.int64), ("share", np.float64), ("text", np.int64)])
 
@@ -145,4 +145,4 @@ def agreement(
     _precisions(texts, shares, tries, cells, matches)
     ngrams = np.maximum(lengths[:, None] - np.arange(ORDERS), 0)
     brevity = np.minimum(1 - shares @ neighbours.sizes / np.maximum(lengths, 1), 0)
-    return np.log((matches + 0.2) / (ngrams + 0.2)).mean(1) + BREVITY / tries * brevity
+    return np.log((matches + 0.2) / (ngrams + 0.2)).mean(1) + BREVITY * brevity

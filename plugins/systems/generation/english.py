@@ -11,12 +11,13 @@ LEADING_ON = frozenset(
     "a an the and or but with its which that it is are has in at on of to by for located".split()  # noqa: SIM905
 )
 """Words that promise more, so that a sentence can't be cut after them."""
+_MARKERS = frozenset(("the", "you", "has", "have", "with", "and", "it", "this"))
 _IRREGULAR = {("child", "s"): "children", ("true", "ly"): "truly"}
 
 
 def looks_english(texts: Sequence[Sequence[str]]) -> bool:
-    markers = sum(not {"the", "is", "are", "you"}.isdisjoint(words) for words in texts)
-    return markers > len(texts) / 4 and any("the" in words for words in texts)
+    marked = sum(not _MARKERS.isdisjoint(words) or " is a" in " ".join(words) for words in texts)
+    return marked > len(texts) / 4
 
 
 def article_before(word: str) -> str:

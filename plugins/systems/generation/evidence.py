@@ -1,19 +1,17 @@
-"""Learns what makes a sentence faithful and whole, for the decoder to insist on.
+"""Learns which n-grams say each slot that is not verbatim, for the decoder to insist on.
 
 An n-gram around a slot's name is evidence for the slot if training texts that have it nearly
 always have that slot: "no wifi" and "has wifi" are evidence, but "wifi" alone is not.
 """
 
-import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import attrs
 
-from il_nlg.plugins.systems.generation.frames import Pair, Slot, is_placeholder
+from il_nlg.plugins.systems.generation.frames import Pair, Slot
 from il_nlg.plugins.systems.generation.mr import NO, YES
 from il_nlg.plugins.systems.generation.names import is_own_word
-from il_nlg.plugins.systems.generation.text import SENTENCE_ENDS, is_punctuation
 
 LONGEST = 4
 CERTAIN = 0.85
@@ -30,20 +28,92 @@ Ngram = tuple[str, ...]
 
 @attrs.frozen
 class Evidence:
-    """Lists are by slot, in the grammar's order."""
+    """How one slot is said. The words of an n-gram are joined by tabs."""
 
-    says: list[list[str]]
-    """N-grams, joined by tabs, any of which says the slot."""
-    claims: list[list[str]]
-    """N-grams that may not appear unless the MR has the slot."""
-    demands: list[tuple[int, int]]
-    """What the slot needs when its attribute occurs once in the MR, and when more often."""
-    last: set[str]
-    """The words that may end a sentence."""
-    owners: dict[str, str]
-    """Words that hardly occur without some attribute, and so may not."""
-    stray_values: set[str]
-    """Words that are nearly always a placeholder's value: as plain words they are inventions."""
+    says: Sequence[str] = ()
+    continues: Sequence[str] = ()
+    """These say it only after another slot of the same value, as "or pool" does after a no."""
+    claims: Sequence[str] = ()
+    """These may not appear unless the MR has the slot."""
+    alone: int = PLANNED_ONLY
+    """What is demanded when the attribute occurs once in the MR."""
+    repeated: int = PLANNED_ONLY
+
+
+class _Usage:
+    """The n-grams around one attribute's names, and the values that their rows have."""
+
+    def __init__(self, pairs: Sequence[Pair], attribute: str, names: set[str]) -> None:
+        self.seen: Counter[Ngram] = Counter()
+        self.hits: dict[Slot, Counter[Ngram]] = defaultdict(Counter)
+        self.unaccompanied: dict[Slot, Counter[Ngram]] = defaultdict(Counter)
+        self.ngrams: dict[Slot, list[set[Ngram]]] = defaultdict(list)
+        self.texts: dict[tuple[Slot, bool], list[Ngram]] = defaultdict(list)
+        for frame, words, *_ in pairs:
+            present = [slot for slot in frame.slots if slot.attribute == attribute]
+            for slot in present:
+                self.texts[slot, len(present) > 1].append(words)
+            if len(present) < 2 and not names.isdisjoint(words):
+                self.seen.update(ngrams := _around(words, names))
+                for slot in present:
+                    self.ngrams[slot].append(ngrams)
+                    self.hits[slot].update(ngrams)
+                    if not slot.constant and sum(s.value == slot.value for s in frame.slots) == 1:
+                        self.unaccompanied[slot].update(ngrams)
+
+
+def learn_evidence(
+    pairs: Sequence[Pair], names: Mapping[Slot, Sequence[str]]
+) -> dict[Slot, Evidence]:
+    constants = [slot for slot in names if slot.constant]
+    candidates = {word for slot in constants for word in names[slot]}
+    shared = {word for word in candidates if sum(is_own_word(word, s) for s in constants) > 1}
+    found = {}
+    for attribute in sorted({slot.attribute for slot in names}):
+        slots = [slot for slot in names if slot.attribute == attribute]
+        usage = _Usage(pairs, attribute, {word for slot in slots for word in names[slot]})
+        found |= {slot: _evidence(slot, usage, set(names[slot]), shared) for slot in slots}
+        # A question may offer yes and no in one clause; then neither needs words of its own.
+        yes_no = [slot for slot in slots if slot.value in (YES, NO)]
+        least = min((found[slot].repeated for slot in yes_no), default=0)
+        found |= {slot: attrs.evolve(found[slot], repeated=least) for slot in yes_no}
+    return found
+
+
+def _evidence(slot: Slot, usage: _Usage, names: set[str], shared: set[str]) -> Evidence:
+    texts, hits = usage.texts[slot, False] or usage.texts[slot, True], usage.hits[slot]
+    fewest = 1 if len(texts) < 30 else 2
+    misses = {
+        n: usage.seen[n] - hit
+        for n, hit in hits.items()
+        if hit >= fewest and not names.isdisjoint(n)
+    }
+    # "whether it has wifi" does not make "it has wifi" any less of a yes.
+    neutral = [s for s in usage.hits if slot.value in (YES, NO) and s.value not in (YES, NO)]
+    faults = {n: miss - sum(usage.hits[s][n] for s in neutral) for n, miss in misses.items()}
+    says = _cover(usage.ngrams[slot], hits, faults, CERTAIN, fewest)
+    # "wifi and" may be evidence for a yes, but must not keep a sentence from "no wifi and".
+    claims = {
+        n for n in says if hits[n] >= 3 and misses[n] < (0.18 if n[-1] in names else 0.03) * hits[n]
+    }
+    says |= {n for n, count in faults.items() if count < 0.03 * hits[n] and hits[n] >= 5}
+    own = {word for word in names if slot.constant and is_own_word(word, slot)}
+    if _share(texts, {(word,) for word in own}, own) >= ROUTINE:
+        # A paraphrase may suit two values alike, so a constant is said in its own words.
+        misses = {ngram: count for ngram, count in misses.items() if not own.isdisjoint(ngram)}
+        says = _cover(usage.ngrams[slot], hits, misses, CERTAIN_OF_OWN_WORDS, fewest)
+        says |= {(word,) for word in own - shared}
+    alone = usage.unaccompanied[slot]
+    continues = (
+        {n for n in says if alone[n] <= 0.03 * hits[n]} if any(map(alone.get, says)) else set()
+    )
+    return Evidence(
+        _shortest(says - continues),
+        _shortest(continues),
+        _shortest(claims),
+        _demand(slot, texts, says, names),
+        _demand(slot, usage.texts[slot, True] or texts, says, names),
+    )
 
 
 def _around(words: Ngram, names: set[str]) -> set[Ngram]:
@@ -59,62 +129,6 @@ def _around(words: Ngram, names: set[str]) -> set[Ngram]:
 def _shortest(ngrams: set[Ngram]) -> list[str]:
     """Without those that hold another."""
     return sorted("\t".join(n) for n in ngrams if n[1:] not in ngrams and n[:-1] not in ngrams)
-
-
-def _attribute_evidence(
-    pairs: Sequence[Pair],
-    slots: Sequence[Slot],
-    names: Mapping[Slot, Sequence[str]],
-    shared: set[str],
-) -> Iterator[tuple[Slot, set[Ngram], set[Ngram], tuple[int, int]]]:
-    attribute, all_names = slots[0].attribute, {word for slot in slots for word in names[slot]}
-    seen: Counter[Ngram] = Counter()
-    ngram_sets: dict[Slot, list[set[Ngram]]] = defaultdict(list)
-    texts: dict[tuple[Slot, bool], list[Ngram]] = defaultdict(list)
-    for frame, words, *_ in pairs:
-        present = [slot for slot in frame.slots if slot.attribute == attribute]
-        for slot in present:
-            texts[slot, len(present) > 1].append(words)
-        if len(present) < 2 and not all_names.isdisjoint(words):
-            seen.update(ngrams := _around(words, all_names))
-            if present:
-                ngram_sets[present[0]].append(ngrams)
-    hits_of = {slot: Counter(n for ngrams in ngram_sets[slot] for n in ngrams) for slot in slots}
-    for slot in slots:
-        rows, own_names = texts[slot, False] or texts[slot, True], set(names[slot])
-        if not rows:
-            continue
-        hits = hits_of[slot]
-        fewest = 1 if len(rows) < 30 else 2
-        misses = {
-            n: seen[n] - hit
-            for n, hit in hits.items()
-            if hit >= fewest and not own_names.isdisjoint(n)
-        }
-        # "whether it has wifi" does not make "it has wifi" any less of a yes.
-        neutral = (
-            hits_of[s] for s in slots if slot.value in (YES, NO) and s.value not in (YES, NO)
-        )
-        excused = sum(neutral, Counter[Ngram]())
-        faults = {ngram: count - excused[ngram] for ngram, count in misses.items()}
-        says = _cover(ngram_sets[slot], hits, faults, CERTAIN, fewest)
-        # "wifi and" may be evidence for a yes, but must not keep a sentence from "no wifi and".
-        claims = {
-            n
-            for n in says
-            if hits[n] >= 3 and misses[n] < (0.18 if n[-1] in own_names else 0.03) * hits[n]
-        }
-        says |= {n for n, count in faults.items() if count < 0.03 * hits[n] and hits[n] >= 5}
-        own = {word for word in own_names if slot.constant and is_own_word(word, slot)}
-        if _share(rows, {(word,) for word in own}, own) >= ROUTINE:
-            # A paraphrase may suit two values alike, so a constant is said in its own words.
-            misses = {ngram: count for ngram, count in misses.items() if not own.isdisjoint(ngram)}
-            says = _cover(ngram_sets[slot], hits, misses, CERTAIN_OF_OWN_WORDS, fewest)
-            says |= {(word,) for word in own - shared}
-        once, repeated = (
-            _demand(slot, texts[slot, many] or rows, says, own_names) for many in (False, True)
-        )
-        yield slot, says, claims, (once, repeated)
 
 
 def _cover(
@@ -146,26 +160,6 @@ def _cover(
     return taken
 
 
-def _owners(pairs: Sequence[Pair]) -> dict[str, str]:
-    rows, everywhere = Counter[str](), Counter[str]()
-    together: dict[str, Counter[str]] = defaultdict(Counter)
-    for pair in pairs:
-        everywhere.update(words := set(pair.words))
-        for attribute in {slot.attribute for slot in pair.frame.slots}:
-            rows[attribute] += 1
-            together[attribute].update(words)
-    # The rarest attribute comes last and so wins: it explains the word best.
-    return {
-        word: attribute
-        for attribute in sorted(rows, key=lambda name: (-rows[name], name))
-        if attribute and (base := rows[attribute] / len(pairs)) < 0.8
-        for word, count in sorted(together[attribute].items())
-        if 1 - count / everywhere[word] <= 0.1 * (1 - base)
-        and count * -math.log(base) >= 7
-        and count >= 0.05 * rows[attribute]
-    }
-
-
 def _share(texts: Sequence[Ngram], ngrams: set[Ngram], names: set[str]) -> float:
     sample = texts[:: len(texts) // 300 + 1]
     return sum(not ngrams.isdisjoint(_around(words, names)) for words in sample) / len(sample)
@@ -178,53 +172,3 @@ def _demand(slot: Slot, texts: Sequence[Ngram], says: set[Ngram], names: set[str
         return NEEDS_NAME
     # With few rows, a wording that was not learned can't be told from a routine omission.
     return OPTIONAL if slot.constant and len(texts) >= 20 else PLANNED_ONLY
-
-
-def learn_evidence(
-    pairs: Sequence[Pair],
-    slots: Sequence[Slot],
-    names: Mapping[Slot, Sequence[str]],
-    values: Counter[str],
-) -> Evidence:
-    """`values` counts the folded values that placeholders stood for."""
-    by_attribute: dict[str, list[Slot]] = defaultdict(list)
-    for slot in filter(names.__contains__, slots):
-        by_attribute[slot.attribute].append(slot)
-    constants = [slot for slot in slots if slot.constant]
-    candidates = {word for slot in constants for word in names[slot]}
-    shared = {word for word in candidates if sum(is_own_word(word, s) for s in constants) > 1}
-    learned = {
-        slot: (_shortest(says), _shortest(claims), demands)
-        for group in by_attribute.values()
-        for slot, says, claims, demands in _attribute_evidence(pairs, group, names, shared)
-    }
-    for yes in (
-        slot for slot in learned if slot.value == YES and slot._replace(value=NO) in learned
-    ):
-        # A question may offer yes and no in one clause; then neither needs words of its own.
-        both = (yes, yes._replace(value=NO))
-        together = min(learned[slot][2][1] for slot in both)
-        for slot in both:
-            learned[slot] = (*learned[slot][:2], (learned[slot][2][0], together))
-    plain: tuple[list[str], list[str], tuple[int, int]] = ([], [], (PLANNED_ONLY, PLANNED_ONLY))
-    says, claims, demands = zip(*(learned.get(slot, plain) for slot in slots), strict=True)
-
-    texts = [pair.words for pair in pairs]
-    everywhere = Counter(word for words in texts for word in words)
-    ends = Counter(
-        w[n] for w in texts for n in range(len(w)) if n + 1 == len(w) or w[n + 1] in SENTENCE_ENDS
-    )
-    usual_ends = {word for word, count in ends.items() if count >= 0.03 * everywhere[word]}
-    stray = {word for word, count in values.items() if 0 < everywhere[word] < 0.25 * count}
-    return Evidence(
-        list(says),
-        list(claims),
-        list(demands),
-        {
-            word
-            for word in everywhere
-            if is_placeholder(word) or (word in usual_ends and not is_punctuation(word))
-        },
-        _owners(pairs),
-        stray - {word for words in names.values() for word in words},
-    )

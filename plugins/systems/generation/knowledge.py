@@ -25,6 +25,7 @@ from il_nlg.plugins.systems.generation.shortening import shortened
 from il_nlg.plugins.systems.generation.surface import Surface, learn_surface
 from il_nlg.plugins.systems.generation.text import fold, is_punctuation
 from il_nlg.plugins.systems.generation.values import ValueKinds
+from il_nlg.plugins.systems.generation.word_rules import WordRules, learn_word_rules
 
 if TYPE_CHECKING:
     from il_nlg.plugins.systems.generation.system import Generation
@@ -47,10 +48,10 @@ class Knowledge:
     kinds: ValueKinds
     values: dict[str, list[str]]
     """Some of each attribute's verbatim values."""
-    common_words: set[str]
-    """Values, such as `a`, that are also ordinary words of the texts."""
     grammar: Grammar
-    evidence: Evidence
+    evidence: list[Evidence]
+    """By slot, in the grammar's order."""
+    word_rules: WordRules
     surface: Surface
     pins: dict[str, list[str]] = attrs.field(factory=dict)
 
@@ -74,7 +75,7 @@ def learn(
     written = tidy if len(tidy) >= 0.8 * len(written) and _covers(tidy, written) else written
     real = [_pair(row, is_english) for row in written]
     real = _without_oddities(real) if options.prune else real
-    real += list(shortened(real, is_english))
+    real += list(shortened(real, is_english)) if options.faithful else []
     pairs = real + [_pair(row, is_english) for row in delexicaliser.spares(readings)]
 
     names = find_names(real)
@@ -100,13 +101,13 @@ def learn(
             values[row.pair.words[position][1:-1]][fold(value)] += 1
     # An attribute with one value, such as a corpus's only type, can't be invented wrongly.
     varied = sum((counts for counts in values.values() if len(counts) > 1), Counter[str]())
-    plain = Counter(word for words in texts for word in set(words))
+    evidence = learn_evidence(real, names) if options.faithful else {}
     knowledge = Knowledge(
         kinds,
         {name: [value for value, _ in counts.most_common(5)] for name, counts in values.items()},
-        {word for word, count in plain.items() if count > 0.15 * len(texts)},
         grammar,
-        learn_evidence(real, grammar.slots, names, varied),
+        [evidence.get(slot, Evidence()) for slot in grammar.slots],
+        learn_word_rules(real, names, varied),
         surface,
     )
     return knowledge, instances

@@ -44,7 +44,7 @@ def make_pin(system: "Generation", mr: MR, sentence: str) -> tuple[str, list[str
         if not seen[value].exact:
             raise InputError(f"the sentence must have the value {value!r} as the MR spells it")
         if len(sharing) > 1 or (
-            len(seen[value].places) > 1 and fold(value) in system.knowledge.common_words
+            len(seen[value].places) > 1 and fold(value) in system.knowledge.word_rules.common
         ):
             raise InputError(f"can't tell which {value!r} is which: pin an MR with other values")
         places |= dict.fromkeys(seen[value].places, name)

@@ -103,7 +103,7 @@ class Generation(System):
 
     def _adopt(self, knowledge: Knowledge) -> None:
         self.knowledge, self.codebook = knowledge, Codebook(knowledge.grammar)
-        self.rules = compile_rules(knowledge.evidence, self.codebook)
+        self.rules = compile_rules(knowledge.evidence, knowledge.word_rules, self.codebook)
         self._most_words = int(self.codebook.tables.dictionary.sizes.max())
         self._most_names = int(self.codebook.tables.names.sizes.max())
 

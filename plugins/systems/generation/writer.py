@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from il_nlg.plugins.systems.generation.system import Generation
 
 WIDER = 8
+WORST = 0.7
+"""A variant that scores this far below the best is seldom a good sentence."""
 MOST_ALIKE = 0.8
 """Variants that share more of their words, in order, than this are not worth listing."""
 
@@ -99,6 +101,8 @@ def _choose(
 
     chosen: list[Sentence] = []
     for candidate in candidates:
+        if chosen and candidate.score < chosen[0].score - WORST:
+            break
         sentence = _sentence(system, request, candidate)
         words = sentence.raw.split()
         if system.faithful and (
@@ -124,7 +128,7 @@ def _said_twice(system: "Generation", request: Request, text: str) -> bool:
     return any(
         exact
         and len(places) > wanted[fold(item.value)]
-        and fold(item.value) not in system.knowledge.common_words
+        and fold(item.value) not in system.knowledge.word_rules.common
         for item, (places, exact) in zip(
             request.items, sightings(request.items, fold(text)), strict=True
         )
@@ -137,8 +141,8 @@ def _sentence(system: "Generation", request: Request, candidate: Candidate) -> S
     words = candidate.words + knowledge.surface.final_stop(request.frame.act, candidate.words)
     text, raw = (knowledge.surface.write(words, request.values, raw=raw) for raw in (False, True))
     for slot in request.frame.slots if system.faithful else ():
-        demands = knowledge.evidence.demands[system.codebook.slot[slot]]
-        if slot.value in (YES, NO) and demands[0] != NEEDS_EVIDENCE:
+        evidence = knowledge.evidence[system.codebook.slot[slot]]
+        if slot.value in (YES, NO) and evidence.alone != NEEDS_EVIDENCE:
             doubts.append(f"training had too few texts to check that {slot} is said")
     sentence = Sentence(text, raw, candidate.score, tuple(doubts), candidate.state)
     return _appended(sentence, request.unsayable, "training never showed how to say")

@@ -1,0 +1,27 @@
+"""Floors on real data, for one seed. The figures themselves are in docs/results.md."""
+
+import pytest
+
+from il_nlg.core import configure, evaluate, prepare, run_epochs, train
+
+pytestmark = pytest.mark.usefixtures("real_data")
+
+
+@pytest.mark.parametrize(
+    ("data", "preset", "bleu", "err"),
+    [
+        ("sf-hotel", "paper", 85, 0.5),
+        ("sf-restaurant", "paper", 73, 0.5),
+        ("sf-hotel", "best", 89, 0.1),
+    ],
+)
+def test_presets_reach_their_floors(data, preset, bleu, err):
+    scores = evaluate(data, train(data, {"preset": preset}, jobs=1))
+    assert scores["bleu"] >= bleu
+    assert scores["err"] <= err
+
+
+def test_lols_lowers_the_training_loss_of_the_initial_policy():
+    (corpus,), settings = configure("sf-hotel", {"preset": "paper", "learner.average": False})
+    initial, *_, final = run_epochs(prepare(corpus, settings, 0), corpus, settings, 0)
+    assert final.training_loss() < initial.training_loss()

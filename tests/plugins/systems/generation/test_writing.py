@@ -1,0 +1,163 @@
+"""What the best preset promises of its sentences."""
+
+import itertools
+import re
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from il_nlg.core import InputError, evaluate, load, open_corpus, train
+from il_nlg.plugins.systems.generation import MR, Item, parse_mr
+from tests.ferries import WHOLE, corpus_of, ferry_pairs
+
+FIXTURE = Path(__file__).with_name("demo-format-1.model")
+
+
+@pytest.fixture(scope="module")
+def ferries():
+    return train(corpus_of(list(ferry_pairs())), WHOLE)
+
+
+@pytest.fixture(scope="module")
+def demo():
+    return train("demo", {"split.train_rows": 400, "epochs": 1})
+
+
+def written(model, mr, count=1):
+    return model.system.write(model.policy, [parse_mr(mr)], count)[0]
+
+
+def test_known_sentences(ferries):
+    mrs = ["offer(pier='iPort 9';size=xl;time=7:05;cafe=no;wifi=yes)", "ask(pier)", "bye()"]
+    assert ferries.generate(mrs) == [
+        "A roomy ferry leaves iPort 9 at 7:05. It has wifi. There is no cafe.",
+        "Which pier suits you?",
+        "Bye now",
+    ]
+
+
+@pytest.mark.parametrize(("cafe", "wifi"), list(itertools.product(("yes", "no", None), repeat=2)))
+def test_a_no_stays_a_no_in_every_variant(ferries, cafe, wifi):
+    values = {"cafe": cafe, "wifi": wifi}
+    mr = f"offer(pier=X{''.join(f';{name}={value}' for name, value in values.items() if value)})"
+    for sentence in written(ferries, mr, 4):
+        for name, value in values.items():
+            clauses = [clause for clause in sentence.text.split(".") if name in clause]
+            said = ["no" if re.search(r"\bno\b", clause) else "yes" for clause in clauses]
+            assert said == ([value] if value else []), sentence.text
+
+
+VALUE = st.sampled_from(["<pier>", "<time>", "X-pier-1", "{0}", "%s", "\\1", "a.", "Ünï", "-s"])
+
+
+@given(
+    st.sampled_from(["offer", "ask", "bye"]),
+    st.lists(
+        st.tuples(st.sampled_from(["pier", "time", "size", "cafe"]), VALUE),
+        min_size=1,
+        max_size=5,
+        unique_by=lambda item: item[1],
+    ),
+)
+def test_any_mr_gets_its_values_once_and_no_placeholder(ferries, act, items):
+    (text,) = ferries.generate([MR(act, tuple(Item(*item) for item in items))])
+    for _, value in items:
+        assert value in text
+        text = text.replace(value, "", 1)
+    assert "<" not in text
+
+
+def test_what_cannot_be_worded_is_listed_and_owned_up_to(ferries):
+    (sentence,) = written(ferries, "offer(pier=X;cafe=dont_care)")
+    assert sentence.text == "A ferry leaves X. (cafe: dont_care)"
+    assert sentence.doubts == ("training never showed how to say cafe: dont_care",)
+
+
+def test_an_unseen_value_of_an_attribute_of_constants_is_said():
+    wordings = [("low", "low"), ("low", "poor"), ("high", "high"), ("high", "fine")]
+    pairs = [
+        (f"rate(inn=Inn{n};score={v})", f"Inn{n} has a {w} score.")
+        for n in range(9)
+        for v, w in wordings
+    ]
+    model = train(corpus_of(pairs))
+    assert model.system.describe()["score"]["low"] == "constant"
+    assert model.generate(["rate(inn=Oak;score=odd)"]) == ["Oak has an odd score."]
+
+
+@pytest.mark.parametrize("wording", ["is a hotel near", "is a hotel located near"])
+def test_an_attribute_that_every_row_has_can_be_left_out(wording):
+    pairs = [
+        (f"inform(name='{name} inn';near='{place}')", f"{name} inn {wording} {place}")
+        for name in ("elm", "ash", "fir", "yew")
+        for place in ("the park", "the zoo", "soho")
+    ]
+    assert train(corpus_of(pairs)).generate(["inform(name='oak inn')"]) == ["oak inn is a hotel"]
+
+
+def test_compared_things_keep_their_own_values():
+    pairs = [
+        (
+            f"compare(name=A{n};wifi={a};name=B{n};wifi={b})",
+            f"A{n} has {x} wifi, and B{n} has {y} wifi.",
+        )
+        for n in range(4)
+        for (a, x), (b, y) in itertools.product([("yes", "free"), ("no", "no")], repeat=2)
+    ]
+    pairs += [
+        (f"say(name=C{n};wifi={v})", f"C{n} has {w} wifi.")
+        for n in range(4)
+        for v, w in [("yes", "free"), ("no", "no")]
+    ]
+    mrs = ["compare(name=P;wifi=no;name=Q;wifi=yes)", "compare(name=P;wifi=yes;name=Q;wifi=no)"]
+    assert train(corpus_of(pairs)).generate(mrs) == [
+        "P has no wifi, and Q has free wifi.",
+        "P has free wifi, and Q has no wifi.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("mr", "message"),
+    [
+        ("ofer(pier=X)", "unknown act 'ofer' .*'offer'"),
+        ("offer(peer=X)", "unknown attribute 'peer' .*'pier'"),
+    ],
+)
+def test_an_unknown_act_or_attribute_is_named(ferries, mr, message):
+    with pytest.raises(InputError, match=message):
+        ferries.generate([mr])
+
+
+def test_demo_outputs_are_faithful_and_whole(demo):
+    scores = evaluate("demo", demo, {"metrics": ["dangling", "loops"]}, split="valid")
+    assert scores["err"] < 2
+    assert scores["dangling"] == 0
+    assert scores["loops"] < 1
+
+
+def test_generating_repeats_whatever_the_batch_the_thread_or_a_save(demo, tmp_path):
+    mrs = [row.input for row in open_corpus("demo").splits["valid"][:60]]
+    first = demo.predict(mrs)
+    demo.save(tmp_path / "model")
+    assert first == demo.predict(mrs) == load(tmp_path / "model").predict(mrs)
+    with ThreadPoolExecutor(4) as pool:
+        assert first == [text for (text,) in pool.map(demo.predict, [[mr] for mr in mrs])]
+
+
+@pytest.mark.parametrize("options", [{"order": "alternate"}, {"dictionaries": "co-occurring"}])
+@pytest.mark.parametrize("preset", ["paper", "best"])
+def test_the_other_transition_options_learn(preset, options):
+    model = train(
+        corpus_of(list(ferry_pairs())), {"preset": preset, "system": options, "epochs": 1, **WHOLE}
+    )
+    assert model.generate(["offer(pier=X;time=1:10)"]) == ["A ferry leaves X at 1:10."]
+
+
+def test_a_model_of_format_1_still_says_the_same():
+    """Never retrain this fixture: it stands for the models that users have stored."""
+    lines = FIXTURE.with_suffix(".tsv").read_text("utf-8").splitlines()
+    mrs, sentences = zip(*(line.split("\t") for line in lines), strict=True)
+    assert load(FIXTURE).generate(mrs) == list(sentences)
