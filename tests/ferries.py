@@ -30,7 +30,8 @@ def ferry_pairs():
     for size, cafe, wifi, timed in 4 * list(itertools.product(*options)):
         pier, time = draws.choice(PIERS), f"{draws.randrange(5, 23)}:{draws.randrange(10, 60)}"
         items = {"pier": pier, "size": size, "cafe": cafe, "wifi": wifi, "time": timed and time}
-        text = f"A {SIZES[size] + ' ' if size else ''}ferry leaves {pier}{f' at {time}' if timed else ''}."
+        text = f"A {SIZES[size] + ' ' if size else ''}ferry leaves {pier}"
+        text += f" at {time}." if timed else "."
         has = [FACILITIES[name] for name in FACILITIES if items[name] == "yes"]
         lacks = [name for name in FACILITIES if items[name] == "no"]
         text += f" It has {' and '.join(has)}." if has else ""

@@ -38,7 +38,7 @@ class Naive(Aligner):
             places = (n for name in names for n, word in enumerate(words) if word == name)
             if (place := next((n for n in places if labels[n] == FREE), None)) is not None:
                 labels[place] = index
-            elif not slot.verbatim and slot.attribute:
+            elif not slot.verbatim and slot.attribute and not names:
                 waiting[index] = _letters(slot.value if slot.constant else slot.attribute)
         ngrams = _free_ngrams(words, labels) if waiting else {}
         while waiting and ngrams:

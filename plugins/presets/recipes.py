@@ -30,7 +30,7 @@ BEST = Preset(
             "consensus": 2.5,
             "faithful": True,
         },
-        ("aligner", "naive"): {"correlated": True},
+        ("aligner", "naive"): {"correlated": True, "threshold": 0.5},
         ("loss", "bleu"): {"penalties": "none"},
     },
     {"generation": {"loss": "bleu"}},

@@ -1,6 +1,5 @@
 """Beam search, in which only faithful and whole sentences can be completed."""
 
-from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +10,8 @@ from il_nlg.plugins.systems.generation.evidence import (
     NEEDS_EVIDENCE,
     NEEDS_NAME,
     OPTIONAL,
-    Evidence,
 )
-from il_nlg.plugins.systems.generation.grammar import Codebook, Tables
+from il_nlg.plugins.systems.generation.grammar import Tables
 from il_nlg.plugins.systems.generation.layout import (
     CLOSED,
     CURRENT,
@@ -27,33 +25,7 @@ from il_nlg.plugins.systems.generation.layout import (
     SLOT_COUNT,
     SLOTS,
 )
-from il_nlg.plugins.systems.generation.mr import NO, YES
-from il_nlg.plugins.systems.generation.text import SENTENCE_ENDS
-from il_nlg.plugins.systems.generation.word_rules import WordRules
-
-_MULTIPLIER = 0x2545F4914F6CDD1D
-
-
-class Ngrams(NamedTuple):
-    keys: Array
-    """Sorted. An n-gram that belongs to two slots stands twice."""
-    slots: Array
-
-
-class Rules(NamedTuple):
-    """Evidence as kernels read it. The flags are by action."""
-
-    says: Ngrams
-    continues: Ngrams
-    claims: Ngrams
-    demands: Array
-    is_stop: Array
-    last: Array
-    stray: Array
-    once: Array
-    """Names of yes/no attributes: a second mention might contradict the first."""
-    owner: Array
-    """The attribute that the MR must have for this word, or -1."""
+from il_nlg.plugins.systems.generation.rules import MULTIPLIER, Ngrams, Rules
 
 
 class Checks(NamedTuple):
@@ -70,41 +42,6 @@ class Choices(NamedTuple):
     actions: Array
 
 
-def compile_rules(evidence: Sequence[Evidence], word_rules: WordRules, codebook: Codebook) -> Rules:
-    def ngrams(by_slot: Sequence[Sequence[str]]) -> Ngrams:
-        entries = []
-        for slot, listed in zip(codebook.slot.values(), by_slot, strict=True):
-            for ngram in listed:
-                key = 0
-                for word in reversed(codebook.encode(ngram.split("\t"))):
-                    key = (key * _MULTIPLIER + word + 2**63) % 2**64 - 2**63
-                entries.append((key, slot))
-        return Ngrams(*np.array(sorted(entries), np.int64).reshape(-1, 2).T.copy())
-
-    def flags(words: Iterable[str]) -> Array:
-        marked = np.zeros(len(codebook.actions), np.bool_)
-        marked[codebook.encode(word for word in words if word in codebook.word)] = True
-        return marked
-
-    demands = np.array([(one.alone, one.repeated) for one in evidence], np.int32)
-    yes_no = [number for slot, number in codebook.slot.items() if slot.value in (YES, NO)]
-    names = codebook.tables.names.take(np.array(yes_no, int)).values
-    once = [codebook.actions[word] for word in names]
-    word_sets = (SENTENCE_ENDS, word_rules.last, word_rules.stray_values, once)
-    owner = np.full(len(codebook.actions), -1, np.int32)
-    attributes = {slot.attribute: codebook.tables.attribute[n] for slot, n in codebook.slot.items()}
-    for word, attribute in word_rules.owners.items():
-        owner[codebook.word[word]] = attributes[attribute]
-    return Rules(
-        ngrams([one.says for one in evidence]),
-        ngrams([one.continues for one in evidence]),
-        ngrams([one.claims for one in evidence]),
-        demands,
-        *map(flags, word_sets),
-        owner,
-    )
-
-
 @kernel
 def _count(values: Array, value: int) -> int:
     count = 0
@@ -118,7 +55,7 @@ def _ends_ngram(words: Array, ngrams: Ngrams, slots: Array, among: bool) -> bool
     """Whether the words end on an n-gram of a slot that is, or is not, among `slots`."""
     key = 0
     for back in range(min(LONGEST, len(words))):
-        key = np.int64(np.uint64(key) * np.uint64(_MULTIPLIER) + np.uint64(words[-1 - back]))
+        key = np.int64(np.uint64(key) * np.uint64(MULTIPLIER) + np.uint64(words[-1 - back]))
         low, high = 0, len(ngrams.keys)
         while low < high:
             middle = (low + high) >> 1
@@ -218,10 +155,15 @@ def _is_faithful(state: Array, action: int, words: Array, tables: Tables, rules:
         return _count(words, action) <= _count(slots[: state[CURRENT] + 1], slot)
     if rules.once[action] and _count(words, action) > _named_slots(slots, action, tables):
         return False
-    licensed = rules.owner[action] < 0
+    owned, hedged = rules.owner[action] < 0, rules.hedge[action] < 0
     for slot in slots:
-        licensed |= tables.attribute[slot] == rules.owner[action]
-    return licensed and not (rules.stray[action] or _ends_ngram(words, rules.claims, slots, False))
+        owned |= tables.attribute[slot] == rules.owner[action]
+        hedged |= tables.value[slot] == rules.hedge[action]
+    return (
+        owned
+        and hedged
+        and not (rules.stray[action] or _ends_ngram(words, rules.claims, slots, False))
+    )
 
 
 @kernel

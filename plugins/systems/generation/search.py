@@ -44,11 +44,11 @@ def _start(system: "Generation", frames: Sequence[Frame]) -> States:
     return begin(system, Batch([Instance(frame, key=stable_hash(frame)) for frame in frames]))
 
 
-def greedy(system: "Generation", policy: Policy, frames: Sequence[Frame]) -> list[list[Candidate]]:
+def greedy(system: "Generation", policy: Policy, frames: Sequence[Frame]) -> list[Candidate]:
     states = _start(system, frames)
     finish(system, states, policy)
     outputs = enumerate(system.outputs(states))
-    return [[Candidate(words, 0.0, states[row : row + 1])] for row, words in outputs]
+    return [Candidate(words, 0.0, states[row : row + 1]) for row, words in outputs]
 
 
 def scores_of(system: "Generation", policy: Policy, states: States, legal: Ragged) -> Array:

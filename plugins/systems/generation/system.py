@@ -31,7 +31,6 @@ from il_nlg.plugins.systems.generation import (
     transitions,
     writer,
 )
-from il_nlg.plugins.systems.generation.beam import Rules, compile_rules
 from il_nlg.plugins.systems.generation.consensus import Precedents
 from il_nlg.plugins.systems.generation.delexicalise import read_row
 from il_nlg.plugins.systems.generation.grammar import Codebook
@@ -39,6 +38,7 @@ from il_nlg.plugins.systems.generation.knowledge import Knowledge, learn, learn_
 from il_nlg.plugins.systems.generation.layout import LENGTH, SLOT_COUNT, SLOTS
 from il_nlg.plugins.systems.generation.mr import MR, Item
 from il_nlg.plugins.systems.generation.pins import make_pin, shape_and_values
+from il_nlg.plugins.systems.generation.rules import Rules, compile_rules
 from il_nlg.plugins.systems.generation.syntax import format_mr, parse_mr
 
 

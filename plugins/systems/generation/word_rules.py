@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import attrs
 
 from il_nlg.plugins.systems.generation.frames import Pair, Slot, is_placeholder
+from il_nlg.plugins.systems.generation.mr import DONT_CARE, UNKNOWN
 from il_nlg.plugins.systems.generation.text import SENTENCE_ENDS, is_punctuation
 
 
@@ -16,6 +17,8 @@ class WordRules:
     """The words that may end a sentence."""
     owners: dict[str, str]
     """Words that hardly occur without some attribute, and so may not."""
+    hedges: dict[str, str]
+    """Likewise for the values DONT_CARE and UNKNOWN, whatever their attribute."""
     stray_values: set[str]
     """Words that are nearly always a placeholder's value: as plain words they are inventions."""
     common: set[str]
@@ -36,9 +39,22 @@ def learn_word_rules(
     return WordRules(
         last | set(filter(is_placeholder, counts)),
         _owners(pairs),
+        _hedges(pairs),
         stray - {word for words in names.values() for word in words},
         {word for word, count in counts.items() if count > 0.15 * len(texts)},
     )
+
+
+def _hedges(pairs: Sequence[Pair]) -> dict[str, str]:
+    everywhere, found = Counter(word for pair in pairs for word in set(pair.words)), {}
+    for value in (DONT_CARE, UNKNOWN):
+        rows = [pair for pair in pairs if any(slot.value == value for slot in pair.frame.slots)]
+        # Writers add such clauses unasked, so less is demanded than of an attribute's words.
+        needed = max(0.6, 5 * len(rows) / len(pairs))
+        for word, count in sorted(Counter(w for pair in rows for w in set(pair.words)).items()):
+            if count >= max(5, 0.1 * len(rows), needed * everywhere[word]):
+                found[word] = value
+    return {word: value for word, value in found.items() if not is_placeholder(word)}
 
 
 def _owners(pairs: Sequence[Pair]) -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from il_nlg.core import Policy, States
 from il_nlg.plugins.systems.generation.beam import Checks
 from il_nlg.plugins.systems.generation.evidence import NEEDS_EVIDENCE
-from il_nlg.plugins.systems.generation.frames import Frame, Slot
+from il_nlg.plugins.systems.generation.frames import Frame
 from il_nlg.plugins.systems.generation.mr import MR, NO, YES, Item
 from il_nlg.plugins.systems.generation.pins import pinned
 from il_nlg.plugins.systems.generation.search import Candidate, beam_search, greedy
@@ -42,51 +42,68 @@ class Request(NamedTuple):
     unsayable: list[Item]
 
 
-def request_for(system: "Generation", mr: MR) -> Request:
+def _request(
+    system: "Generation", act: str, items: Sequence[Item], unsayable: Sequence[Item] = ()
+) -> Request:
     kinds, codebook = system.knowledge.kinds, system.codebook
-    items, unsayable, values = [], [], defaultdict(list)
-    for item in kinds.items(mr):
+    kept, left_out, values = [], list(unsayable), defaultdict(list)
+    for item in items:
         slot = kinds.slot(item)
-        (items if slot in codebook.slot else unsayable).append(item)
+        (kept if slot in codebook.slot else left_out).append(item)
         if slot.verbatim:
             values[slot.placeholder].append(item.value)
-    act = mr.act if mr.act in codebook.act else system.knowledge.grammar.acts[0]
-    frame = frame_of(act, [kinds.slot(item) for item in items])
-    if frame.slots[0] not in codebook.slot:
-        frame = Frame(act, ())
-    return Request(frame, items, values, unsayable)
+    act = act if act in codebook.act else system.knowledge.grammar.acts[0]
+    frame = frame_of(act, map(kinds.slot, kept))
+    return Request(
+        frame if frame.slots[0] in codebook.slot else Frame(act, ()), kept, values, left_out
+    )
 
 
 def write(
     system: "Generation", policy: Policy, mrs: Sequence[MR], count: int = 1
 ) -> list[list[Sentence]]:
     """Up to `count` different sentences for each MR, best first."""
-    requests = {mr: request_for(system, mr) for mr in mrs}
-    done = {mr: [Sentence(text, text, 0.0, ())] for mr in requests if (text := pinned(system, mr))}
+    done = {mr: [Sentence(text, text, 0.0, ())] for mr in mrs if (text := pinned(system, mr))}
+    items = system.knowledge.kinds.items
+    waiting = {mr: _request(system, mr.act, items(mr)) for mr in mrs if mr not in done}
     width = max(system.beam, 12 * count if count > 1 else 1)
-    strict = Checks(system.faithful, system.faithful)
-    attempts = [(width, strict), (WIDER * width, strict), (WIDER * width, Checks(True, False))]
-    for number, (width, checks) in enumerate(attempts if system.faithful else attempts[:1]):
-        waiting = [mr for mr in requests if mr not in done and requests[mr].frame.slots]
-        if not waiting or (width == 1 and not system.faithful):
-            break
-        frames = list(dict.fromkeys(requests[mr].frame for mr in waiting))
-        found = dict(zip(frames, beam_search(system, policy, frames, width, checks), strict=True))
-        for mr in waiting:
-            candidates = found[requests[mr].frame]
-            if chosen := _choose(
-                system, requests[mr], candidates, count, lenient=number == len(attempts) - 1
-            ):
+
+    def attempt(requests: dict[MR, Request], width: int, checks: Checks) -> None:
+        frames = list(dict.fromkeys(one.frame for one in requests.values() if one.frame.slots))
+        searched = beam_search(system, policy, frames, width, checks) if frames else []
+        found = dict(zip(frames, searched, strict=True))
+        for mr, request in list(requests.items()):
+            if chosen := _choose(system, request, found.get(request.frame, ()), count):
                 done[mr] = chosen
-    waiting = [mr for mr in requests if mr not in done]
-    frames = list(dict.fromkeys(requests[mr].frame for mr in waiting))
-    found = dict(zip(frames, greedy(system, policy, frames) if frames else [], strict=True))
-    for mr in waiting:
-        candidate = found[requests[mr].frame][0]
-        done[mr] = [
-            (_last_resort if system.faithful else _sentence)(system, requests[mr], candidate)
-        ]
+                del waiting[mr]
+
+    if system.faithful or width > 1:
+        attempt(waiting, width, Checks(system.faithful, system.faithful))
+    if system.faithful:
+        attempt(waiting, WIDER * system.beam, Checks(faithful=True, whole=True))
+        attempt(waiting, WIDER * system.beam, Checks(faithful=True, whole=False))
+        while easier := {mr: r for mr in waiting if (r := _easier(system, waiting[mr]))}:
+            waiting |= easier
+            attempt(easier, width, Checks(faithful=True, whole=True))
+    frames = list(dict.fromkeys(request.frame for request in waiting.values()))
+    guesses = dict(zip(frames, greedy(system, policy, frames) if frames else [], strict=True))
+    finish = _last_resort if system.faithful else _sentence
+    done |= {mr: [finish(system, one, guesses[one.frame])] for mr, one in waiting.items()}
     return [done[mr] for mr in mrs]
+
+
+def _easier(system: "Generation", request: Request) -> Request | None:
+    """Give up the item, of those not verbatim, for which the fewest wordings are known."""
+    knowledge, items = system.knowledge, list(request.items)
+    wordings = {
+        place: len(knowledge.evidence[system.codebook.slot[slot]].says)
+        for place, slot in enumerate(map(knowledge.kinds.slot, items))
+        if not slot.verbatim
+    }
+    if not wordings:
+        return None
+    hardest = items.pop(min(wordings, key=wordings.__getitem__))
+    return _request(system, request.frame.act, items, [*request.unsayable, hardest])
 
 
 def _choose(
@@ -94,8 +111,6 @@ def _choose(
     request: Request,
     candidates: Sequence[Candidate],
     count: int,
-    *,
-    lenient: bool,
 ) -> list[Sentence]:
     from rapidfuzz.distance import Indel
 
@@ -116,9 +131,6 @@ def _choose(
             chosen.append(sentence)
             if len(chosen) == count:
                 break
-    if lenient and candidates and not chosen:
-        sentence = _sentence(system, request, candidates[0])
-        return [sentence._replace(doubts=(*sentence.doubts, "a value is repeated or altered"))]
     return chosen
 
 
@@ -145,7 +157,7 @@ def _sentence(system: "Generation", request: Request, candidate: Candidate) -> S
         if slot.value in (YES, NO) and evidence.alone != NEEDS_EVIDENCE:
             doubts.append(f"training had too few texts to check that {slot} is said")
     sentence = Sentence(text, raw, candidate.score, tuple(doubts), candidate.state)
-    return _appended(sentence, request.unsayable, "training never showed how to say")
+    return _appended(sentence, request.unsayable)
 
 
 def _last_resort(system: "Generation", request: Request, candidate: Candidate) -> Sentence:
@@ -158,15 +170,17 @@ def _last_resort(system: "Generation", request: Request, candidate: Candidate) -
             left[word] -= word in request.values
     lacking = []
     for item in reversed(request.items):
-        slot: Slot = system.knowledge.kinds.slot(item)
-        if not slot.verbatim or left[slot.placeholder]:
+        placeholder = system.knowledge.kinds.slot(item).placeholder
+        if left[placeholder]:
             lacking.append(item)
-            left[slot.placeholder] -= slot.verbatim
+            left[placeholder] -= 1
+    request = request._replace(unsayable=[*request.unsayable, *reversed(lacking)])
     sentence = _sentence(system, request, candidate._replace(words=tuple(words)))
-    return _appended(sentence, lacking[::-1], "found no faithful wording for")
+    unchecked = ("found no sentence that passes every check",) if words else ()
+    return sentence._replace(doubts=sentence.doubts + unchecked)
 
 
-def _appended(sentence: Sentence, items: Sequence[Item], reason: str) -> Sentence:
+def _appended(sentence: Sentence, items: Sequence[Item]) -> Sentence:
     """An item is never dropped silently: one that can't be worded is listed at the end."""
     if not items:
         return sentence
@@ -174,5 +188,5 @@ def _appended(sentence: Sentence, items: Sequence[Item], reason: str) -> Sentenc
     return sentence._replace(
         text=f"{sentence.text} ({listed})".lstrip(),
         raw=f"{sentence.raw} ( {listed} )".lstrip(),
-        doubts=(*sentence.doubts, f"{reason} {listed}"),
+        doubts=(*sentence.doubts, f"found no faithful wording for {listed}"),
     )

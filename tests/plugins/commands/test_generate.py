@@ -143,7 +143,7 @@ def test_variants_and_samples(il_nlg, tmp_path):
 def test_raw_tokens_and_doubts(il_nlg, model):
     done = il_nlg("generate", model, "--raw", stdin="offer(pier=Old Quay)\noffer(pier=B;wifi=none)")
     assert done.stdout.splitlines()[0] == "a ferry leaves Old Quay ."
-    assert done.stderr == "warning: stdin:2: training never showed how to say wifi: none\n"
+    assert done.stderr == "warning: stdin:2: found no faithful wording for wifi: none\n"
 
 
 def test_pinned_wording_holds_for_the_whole_shape(il_nlg, model, tmp_path):

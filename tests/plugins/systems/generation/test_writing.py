@@ -73,7 +73,7 @@ def test_any_mr_gets_its_values_once_and_no_placeholder(ferries, act, items):
 def test_what_cannot_be_worded_is_listed_and_owned_up_to(ferries):
     (sentence,) = written(ferries, "offer(pier=X;cafe=dont_care)")
     assert sentence.text == "A ferry leaves X. (cafe: dont_care)"
-    assert sentence.doubts == ("training never showed how to say cafe: dont_care",)
+    assert sentence.doubts == ("found no faithful wording for cafe: dont_care",)
 
 
 def test_an_unseen_value_of_an_attribute_of_constants_is_said():
