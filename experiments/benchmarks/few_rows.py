@@ -28,21 +28,24 @@ def measure() -> Iterator[tuple[str, str]]:
         corpus = open_corpus(data)
         for rows in (50, 300):
             ours, retrieval = np.mean([_scores(corpus, rows, seed) for seed in range(3)], axis=0)
-            bleu, err = (f"{a:.2f} against {b:.2f}" for a, b in zip(ours, retrieval, strict=True))
-            yield f"{data}, {rows} rows", f"BLEU {bleu}, ERR {err}"
+            bleu, left = (f"{a:.2f} against {b:.2f}" for a, b in zip(ours, retrieval, strict=True))
+            yield f"{data}, {rows} rows", f"BLEU {bleu}, values left out (%) {left}"
 
 
 def _scores(whole: Corpus, rows: int, seed: int) -> list[list[float]]:
     (corpus,), settings = configure(whole, {"split.train_rows": rows, "split.seed": seed})
     model = train(Corpus("few rows", "generation", {"train": corpus.splits["train"]}), seed=seed)
     inputs = [row.input for row in corpus.splits["test"]]
-    seen = {"full": np.flatnonzero([_knows(model, mr) for mr in inputs])}
+    seen = np.flatnonzero([_knows(model, mr) for mr in inputs])
     retrieved = get_registry().find("baseline", "retrieval").load()().outputs(corpus, "test")
-    settings = attrs.evolve(settings, metrics=("bleu", "err"))
-    scores = (
-        score(corpus, "test", outputs, settings) for outputs in (model.predict(inputs), retrieved)
-    )
-    return [list(attrs.evolve(one, subsets=seen).totals().values()) for one in scores]
+    found = []
+    for outputs in (model.predict(inputs), retrieved):
+        scores = score(corpus, "test", outputs, attrs.evolve(settings, metrics=("bleu", "err")))
+        faults = scores.metrics["err"].faults(corpus, "test", outputs)
+        left_out = sum(fault.startswith("left out") for row in seen for fault in faults[row])
+        bleu = attrs.evolve(scores, subsets={"full": seen}).totals()["bleu"]
+        found.append([bleu, 100 * left_out / scores.statistics["err"][seen, -1].sum()])
+    return found
 
 
 def _knows(model: Model, mr: object) -> bool:

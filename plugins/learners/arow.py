@@ -15,7 +15,7 @@ class Arow(LinearLearner):
     """Adaptive regularisation of weights: wants a margin of sqrt(cost) over each rival action."""
 
     r: float = option(100.0, "Regularisation: the larger, the smaller each update", minimum=0.001)
-    passes: int = option(5, "Passes over the examples in each fit", minimum=1, maximum=1000)
+    passes: int = option(2, "Passes over the examples in each fit", minimum=1, maximum=1000)
     average: bool = option(True, "Average the weights over updates, which the paper does not")
 
     def fit(

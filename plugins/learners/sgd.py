@@ -20,7 +20,7 @@ class Sgd(LinearLearner):
     """SGDClassifier with hinge loss on pairs of actions; the cost sets each pair's margin."""
 
     step: float = option(0.01, "The constant learning rate", minimum=1e-6, maximum=10)
-    passes: int = option(5, "Passes over the examples in each fit", minimum=1, maximum=1000)
+    passes: int = option(3, "Passes over the examples in each fit", minimum=1, maximum=1000)
     average: bool = option(True, "Average the weights over rounds")
 
     def fit(

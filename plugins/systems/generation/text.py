@@ -90,7 +90,15 @@ def find_inflected(text: str, value: str) -> list[Stretch]:
             shortened = (
                 firsts and len(ending) > 1 and ending.isalpha() and wanted[-1].startswith(ending)
             )
-            size = len(wanted) if all(firsts) and (last or shortened) else 0
+            # Or one short word inside differs, as when a list's "or" becomes "and".
+            odd = [n for n, same in enumerate(firsts) if not same]
+            joined_otherwise = (
+                len(odd) == 1
+                and odd[0] > 0
+                and wanted[odd[0]].isalpha()
+                and len(wanted[odd[0]]) < 4
+            )
+            size = len(wanted) if (not odd or joined_otherwise) and (last or shortened) else 0
         if size:
             found.append(Stretch(word.start(), words[first + size - 1].end()))
     return found
