@@ -13,6 +13,7 @@ from il_nlg.plugins.systems.generation.grammar import Tables
 from il_nlg.plugins.systems.generation.language_model import SUCCESSORS, LanguageModel
 from il_nlg.plugins.systems.generation.layout import (
     ACT,
+    AFTER_SUBJECT,
     CLOSED,
     CURRENT,
     END_PLAN,
@@ -145,6 +146,9 @@ def _word_features(state: Array, tables: Tables, switches: Switches, keys: Array
             keys, size, EVERYWHERE, _two(act, named), _two(min(left, 1), min(current, 1)), bigram
         )
         size = _add(keys, size, EVERYWHERE, _two(act, named), _two(current == 0, third), bigram)
+        opening = _two(state[AFTER_SUBJECT], min(current, 3))
+        size = _add(keys, size, EVERYWHERE, _two(act, named), opening, word)
+        size = _add(keys, size, EVERYWHERE, _two(after, named), opening, _two(word, slot))
     for place, other in enumerate(slots):
         if place != current:
             keys[size] = _key(own, word, other, place < current)

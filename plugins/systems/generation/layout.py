@@ -19,7 +19,9 @@ NAMED = 7
 LAST_WORD = 8
 SECOND_LAST_WORD = 9
 THIRD_LAST_WORD = 10
-SLOTS = 11
+AFTER_SUBJECT = 11
+"""The first plain word after a placeholder. It often shows whether the sentence has its verb."""
+SLOTS = 12
 
 END_PHRASE = 0
 END_PLAN = 1

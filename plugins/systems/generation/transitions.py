@@ -6,6 +6,7 @@ from il_nlg.core import Array, Ragged, kernel
 from il_nlg.plugins.systems.generation.grammar import Tables
 from il_nlg.plugins.systems.generation.layout import (
     ACT,
+    AFTER_SUBJECT,
     CLOSED,
     CURRENT,
     END_PHRASE,
@@ -97,6 +98,11 @@ def take_actions(data: Array, rows: Array, tables: Tables, paths: Ragged) -> Non
                     if not state[NAMED]:
                         start, stop = names.offsets[slot], names.offsets[slot + 1]
                         state[NAMED] = _holds(names.values, start, stop, action)
+                    if (
+                        not state[AFTER_SUBJECT]
+                        and action < tables.first_placeholder <= state[LAST_WORD]
+                    ):
+                        state[AFTER_SUBJECT] = action
                     state[PHRASE_LENGTH] += 1
                     state[THIRD_LAST_WORD] = state[SECOND_LAST_WORD]
                     state[SECOND_LAST_WORD] = state[LAST_WORD]
