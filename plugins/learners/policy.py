@@ -17,7 +17,7 @@ def _slot_of(table: Array, key: int) -> int:
     slot = np.int64(np.uint64(key) * np.uint64(0x2545F4914F6CDD1D) >> np.uint64(32)) & mask
     while table[slot]["stop"] and table[slot]["key"] != key:
         slot = (slot + 1) & mask
-    return slot
+    return int(slot)
 
 
 @kernel
@@ -125,7 +125,7 @@ class LinearPolicy(Scorer):
         )
         # Kernels check no bounds, so whatever they index with is checked here.
         if not (
-            (keys.dtype, values.dtype) == (np.int64, np.float32)
+            (keys.dtype.name, values.dtype.name) == ("int64", "float32")
             and sizes.dtype.kind == actions.dtype.kind == "u"
             and keys.shape == sizes.shape == (len(keys),)
             and sizes.max(initial=0) <= len(values)

@@ -66,7 +66,7 @@ def _extended(key: int, words: Array, position: int) -> int:
 def _tally(cell: Array, counter: int) -> int:
     cell["count"] = cell["count"] + 1 if cell["counter"] == counter else 1
     cell["counter"] = counter
-    return cell["count"]
+    return int(cell["count"])
 
 
 @kernel

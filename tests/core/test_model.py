@@ -99,9 +99,9 @@ def scramble(header, arrays, draws):
         arrays[name] = draws.choice([array[:-1], array[:0], array[None], other_type]).copy()
 
 
-@pytest.mark.parametrize("data", ["demo-tagging", "demo"])
-def test_a_fuzzed_file_with_a_right_checksum_works_or_is_refused(data, tmp_path):
-    train(data, {**SMALL, "epochs": 1}).save(path := tmp_path / "model")
+@pytest.mark.parametrize(("data", "preset"), [("demo-tagging", "paper"), ("demo", "best")])
+def test_a_fuzzed_file_with_a_right_checksum_works_or_is_refused(data, preset, tmp_path):
+    train(data, {**SMALL, "preset": preset, "epochs": 1}).save(path := tmp_path / "model")
     inputs = [
         row.input for row in get_registry().find("corpus", data).load()().load().splits["test"]
     ]

@@ -55,7 +55,7 @@ def _ends_ngram(words: Array, ngrams: Ngrams, slots: Array, among: bool) -> bool
     """Whether the words end on an n-gram of a slot that is, or is not, among `slots`."""
     key = 0
     for back in range(min(LONGEST, len(words))):
-        key = np.int64(np.uint64(key) * np.uint64(MULTIPLIER) + np.uint64(words[-1 - back]))
+        key = int(np.int64(np.uint64(key) * np.uint64(MULTIPLIER) + np.uint64(words[-1 - back])))
         low, high = 0, len(ngrams.keys)
         while low < high:
             middle = (low + high) >> 1

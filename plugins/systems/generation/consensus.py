@@ -101,7 +101,9 @@ def _next_cell(cells: Array, key: int, text: int) -> int:
 
 @kernel
 def _extended(key: int, word: int) -> int:
-    return np.int64((np.uint64(key ^ key >> 29) + np.uint64(word)) * np.uint64(0x2545F4914F6CDD1D))
+    return int(
+        np.int64((np.uint64(key ^ key >> 29) + np.uint64(word)) * np.uint64(0x2545F4914F6CDD1D))
+    )
 
 
 @kernel

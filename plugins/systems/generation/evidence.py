@@ -68,7 +68,7 @@ def learn_evidence(
     constants = [slot for slot in names if slot.constant]
     candidates = {word for slot in constants for word in names[slot]}
     shared = {word for word in candidates if sum(is_own_word(word, s) for s in constants) > 1}
-    found = {}
+    found: dict[Slot, Evidence] = {}
     for attribute in sorted({slot.attribute for slot in names}):
         slots = [slot for slot in names if slot.attribute == attribute]
         usage = _Usage(pairs, attribute, {word for slot in slots for word in names[slot]})

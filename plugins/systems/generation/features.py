@@ -46,7 +46,7 @@ def room_for(slots: int, names: int) -> tuple[int, int]:
 @kernel
 def _mix(key: int, value: int) -> int:
     mixed = (np.uint64(key) + np.uint64(value)) * np.uint64(0x2545F4914F6CDD1D)
-    return np.int64(mixed ^ (mixed >> np.uint64(31)))
+    return int(np.int64(mixed ^ (mixed >> np.uint64(31))))
 
 
 @kernel

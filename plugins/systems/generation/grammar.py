@@ -11,7 +11,8 @@ from il_nlg.core import Array, Ragged
 from il_nlg.plugins.systems.generation.frames import Frame, Phrase, Slot, is_placeholder
 from il_nlg.plugins.systems.generation.layout import END_PHRASE, END_PLAN, FIRST_SLOT
 
-MAX_PHRASE = 10_000
+MAX_PHRASE = 300
+"""The most words for one attribute. It bounds the memory that a model file can ask for."""
 
 
 class Tables(NamedTuple):
@@ -74,7 +75,7 @@ def learn_grammar(
         sorted(slots),
         sorted(word for word in vocabulary if not is_placeholder(word)),
         {attribute: sorted(dictionaries[attribute]) for attribute in sorted(acts_with)},
-        {attribute: caps[attribute] for attribute in sorted(acts_with)},
+        {attribute: min(caps[attribute], MAX_PHRASE) for attribute in sorted(acts_with)},
         [[word for word in names.get(slot, ()) if word in vocabulary] for slot in sorted(slots)],
         {name: [act for act, _ in acts.most_common()] for name, acts in sorted(acts_with.items())},
     )

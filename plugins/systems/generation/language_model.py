@@ -52,9 +52,9 @@ def restore(arrays: Mapping[str, Array], action_count: int) -> LanguageModel:
     contexts, sizes, successors, probabilities = (
         arrays[name] for name in ("contexts", "sizes", "successors", "probabilities")
     )
-    types = (contexts.dtype, sizes.dtype, successors.dtype, probabilities.dtype)
+    types = [array.dtype.name for array in (contexts, sizes, successors, probabilities)]
     if not (
-        types == (np.int64, np.uint8, np.int32, np.float32)
+        types == ["int64", "uint8", "int32", "float32"]
         and contexts.shape == sizes.shape == (len(contexts),)
         and successors.shape == probabilities.shape == (sizes.sum(),)
         and sizes.max() <= SUCCESSORS

@@ -32,7 +32,8 @@ def find_names(pairs: Sequence[Pair]) -> dict[Slot, list[str]]:
     texts = Ragged.of([[number[w] for w in set(pair.words) if w in number] for pair in pairs])
     rows: dict[Slot | str, list[int]] = defaultdict(list)
     for index, pair in enumerate(pairs):
-        for key in {*pair.frame.slots, *(slot.attribute for slot in pair.frame.slots)}:
+        keys: set[Slot | str] = {*pair.frame.slots, *(slot.attribute for slot in pair.frame.slots)}
+        for key in keys:
             rows[key].append(index)
 
     def counts(among: Sequence[int] | Array) -> Array:

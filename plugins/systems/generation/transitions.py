@@ -129,7 +129,7 @@ def list_words(data: Array, rows: Array, words: Ragged) -> None:
 @kernel
 def _mix(key: int, value: int) -> int:
     mixed = (np.uint64(key) + np.uint64(value) + np.uint64(1)) * np.uint64(0x2545F4914F6CDD1D)
-    return np.int64(mixed ^ (mixed >> np.uint64(31)))
+    return int(np.int64(mixed ^ (mixed >> np.uint64(31))))
 
 
 @kernel

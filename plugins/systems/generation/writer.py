@@ -46,7 +46,7 @@ def _request(
     system: "Generation", act: str, items: Sequence[Item], unsayable: Sequence[Item] = ()
 ) -> Request:
     kinds, codebook = system.knowledge.kinds, system.codebook
-    kept, left_out, values = [], list(unsayable), defaultdict(list)
+    kept, left_out, values = list[Item](), list(unsayable), defaultdict(list)
     for item in items:
         slot = kinds.slot(item)
         (kept if slot in codebook.slot else left_out).append(item)
