@@ -41,6 +41,7 @@ class Naive(Aligner):
             elif not slot.verbatim and slot.attribute and not names:
                 waiting[index] = _letters(slot.value if slot.constant else slot.attribute)
         ngrams = _free_ngrams(words, labels) if waiting else {}
+        first_match: dict[str, float] = {}
         while waiting and ngrams:
             matches = []
             for index, wanted in waiting.items():
@@ -51,8 +52,11 @@ class Naive(Aligner):
             dissimilarity, index, (start, stop) = min(matches)
             if -dissimilarity <= self.threshold:
                 break
+            wanted = waiting.pop(index)
+            # A yes and a no of one attribute may share a clause: the second needs as good a match.
+            if first_match.setdefault(wanted, dissimilarity) < dissimilarity:
+                continue
             labels[start:stop] = [index] * (stop - start)
-            del waiting[index]
             ngrams = {
                 span: text for span, text in ngrams.items() if span[1] <= start or stop <= span[0]
             }
