@@ -44,6 +44,15 @@ class Target(NamedTuple):
 
 
 @attrs.frozen
+class Habit:
+    """What all training rows of an act have in common. An MR that differs gets a warning."""
+
+    always: set[str]
+    valued: set[bool]
+    """Whether attributes have values, lack them as in a question, or both."""
+
+
+@attrs.frozen
 class Knowledge:
     kinds: ValueKinds
     values: dict[str, list[str]]
@@ -53,6 +62,7 @@ class Knowledge:
     """By slot, in the grammar's order."""
     word_rules: WordRules
     surface: Surface
+    habits: dict[str, Habit]
     pins: dict[str, list[str]] = attrs.field(factory=dict)
 
 
@@ -109,8 +119,19 @@ def learn(
         [evidence.get(slot, Evidence()) for slot in grammar.slots],
         learn_word_rules(real, names, varied),
         surface,
+        _habits(rows),
     )
     return knowledge, instances
+
+
+def _habits(rows: Sequence[Row]) -> dict[str, Habit]:
+    habits: dict[str, Habit] = {}
+    for mr in (row.input for row in rows):
+        attributes = {item.attribute for item in mr.items}
+        habit = habits.setdefault(mr.act, Habit(attributes, set()))
+        habit.always.intersection_update(attributes)
+        habit.valued.update(bool(item.value) for item in mr.items)
+    return habits
 
 
 def _covers(some: Sequence[Delexicalised], every: Sequence[Delexicalised]) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 
 from il_nlg.core import Array, Ragged
 from il_nlg.plugins.systems.generation.frames import Pair, Slot, is_placeholder
+from il_nlg.plugins.systems.generation.mr import NO, YES
 from il_nlg.plugins.systems.generation.text import is_form_of, words_of
 
 MOST_NAMES = 8
@@ -83,5 +84,10 @@ def find_names(pairs: Sequence[Pair]) -> dict[Slot, list[str]]:
             wanted = np.unique(np.concatenate([rows[one] for one in alike]))
             present = rows[slot if slot.constant else slot.attribute]
             names = cover(wanted, present, lambda word, slot=slot: is_own_word(word, slot))  # type: ignore[misc]
+            for one in (one for one in alike if one.value in (YES, NO)):
+                # Or one value has words of its own, as "safe" is for toxic=no.
+                unnamed = [row for row in rows[one] if set(names).isdisjoint(pairs[row].words)]
+                if len(unnamed) > len(rows[one]) / 2:
+                    names += cover(np.array(unnamed), rows[one], lambda _: False)
             found |= dict.fromkeys(alike, names)
     return found

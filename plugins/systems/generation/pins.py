@@ -43,10 +43,11 @@ def make_pin(system: "Generation", mr: MR, sentence: str) -> tuple[str, list[str
         sharing = [other for other in values if fold(values[other]) == fold(value)]
         if not seen[value].exact:
             raise InputError(f"the sentence must have the value {value!r} as the MR spells it")
-        if len(sharing) > 1 or (
-            len(seen[value].places) > 1 and fold(value) in system.knowledge.word_rules.common
-        ):
-            raise InputError(f"can't tell which {value!r} is which: pin an MR with other values")
+        if len(sharing) > 1 or len(seen[value].places) > 1:
+            raise InputError(
+                f"can't tell which {value!r} is which: say each value once, "
+                "or pin an MR with other values"
+            )
         places |= dict.fromkeys(seen[value].places, name)
     pieces, position = [], 0
     for (start, stop), name in sorted(places.items()):

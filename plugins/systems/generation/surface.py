@@ -52,22 +52,17 @@ class Surface:
     ) -> str:
         """The text for these words. The k-th of a placeholder takes its k-th value."""
         filled = self._fill(words, values)
-        # A value may bring its own article: "the" before "The Mill" is said once.
-        kept = [
-            n
-            for n, word in enumerate(words)
-            if not (
-                n + 1 < len(words)
-                and words[n + 1] in values
-                and fold(filled[n + 1]).startswith(f"{word} ")
-            )
+        filled = [
+            "" if _comes_with_a_value(words, filled, n) else text for n, text in enumerate(filled)
         ]
-        words, filled = [words[n] for n in kept], [filled[n] for n in kept]
         if raw:
-            return " ".join(filled)
+            return " ".join(filter(None, filled))
         pieces: list[str] = []
         starts_sentence, previous = True, ""
         for word, text in zip(words, filled, strict=True):
+            if not text:
+                starts_sentence |= word in SENTENCE_ENDS
+                continue
             if not is_placeholder(word):
                 text = self.spellings.get(text, text)
                 if starts_sentence and self.capitalises:
@@ -101,6 +96,23 @@ class Surface:
     def _is_suffix(self, word: str) -> bool:
         split_off = word[0] == "-" and word[1:].isalpha() and len(word) <= 4
         return self.english and split_off and word not in self.joins_left
+
+
+def _comes_with_a_value(words: Sequence[str], filled: Sequence[str], position: int) -> bool:
+    """A value may bring its own article or stop, as "The Mill" and "Yahoo!" do."""
+    word, after = words[position], position + 1
+    if word in SENTENCE_ENDS:
+        return (
+            position > 0
+            and is_placeholder(words[position - 1])
+            and word == "."
+            and filled[position - 1][-1] in SENTENCE_ENDS
+        )
+    return (
+        after < len(words)
+        and is_placeholder(words[after])
+        and fold(filled[after]).startswith(f"{word} ")
+    )
 
 
 def _opening(words: Sequence[str]) -> str:
@@ -140,6 +152,8 @@ def learn_surface(rows: Sequence[Delexicalised], is_english: bool) -> Surface:
             if position not in values and before and before not in SENTENCE_ENDS:
                 spelt[written] += 1
             elif position not in values:
+                if written[1:] != written[1:].lower():
+                    spelt[written] += 1
                 capitals["upper" if written[0].isupper() else "lower"] += written[0].isalpha()
             before = word
     # A word such as "kid-friendly" touches the comma after it, but it is the comma that clings.

@@ -196,6 +196,8 @@ class Generation(System):
         if not isinstance(input, MR):
             raise InputError(f"expected an MR or its text, not {type(input).__name__}")
         grammar = self.knowledge.grammar
+        if not input.act and "" not in self.codebook.act:
+            raise InputError(f"the MR has no act; the model knows {', '.join(grammar.acts[:12])}")
         if input.act not in self.codebook.act:
             raise InputError(unknown("act", input.act, grammar.acts))
         for attribute, _ in input.items:

@@ -11,7 +11,7 @@ from il_nlg.plugins.systems.generation.frames import Frame
 from il_nlg.plugins.systems.generation.mr import MR, NO, YES, Item
 from il_nlg.plugins.systems.generation.pins import pinned
 from il_nlg.plugins.systems.generation.search import Candidate, beam_search, greedy
-from il_nlg.plugins.systems.generation.text import fold
+from il_nlg.plugins.systems.generation.text import fold, is_punctuation
 from il_nlg.plugins.systems.generation.values import frame_of, sightings
 
 if TYPE_CHECKING:
@@ -122,6 +122,7 @@ def _choose(
         words = sentence.raw.split()
         if system.faithful and (
             _said_twice(system, request, sentence.text)
+            or _is_ragged(candidate.words)
             or system.knowledge.surface.coins_a_word(candidate.words, request.values)
         ):
             continue
@@ -132,6 +133,13 @@ def _choose(
             if len(chosen) == count:
                 break
     return chosen
+
+
+def _is_ragged(words: Sequence[str]) -> bool:
+    """Whether it starts with a comma or the like, or leaves a quotation or bracket open."""
+    marks = Counter(words)
+    quotes = sum(marks[quote] for quote in '"„“”«»')
+    return not words or is_punctuation(words[0]) or quotes % 2 == 1 or marks["("] != marks[")"]
 
 
 def _said_twice(system: "Generation", request: Request, text: str) -> bool:
@@ -155,7 +163,16 @@ def _sentence(system: "Generation", request: Request, candidate: Candidate) -> S
     for slot in request.frame.slots if system.faithful else ():
         evidence = knowledge.evidence[system.codebook.slot[slot]]
         if slot.value in (YES, NO) and evidence.alone != NEEDS_EVIDENCE:
-            doubts.append(f"training had too few texts to check that {slot} is said")
+            doubts.append(f"training showed no clear wording for {slot}, so it is not checked")
+    if system.faithful and (habit := knowledge.habits.get(request.frame.act)):
+        attributes = {item.attribute for item in (*request.items, *request.unsayable)}
+        if lacking := sorted(habit.always - attributes):
+            doubts.append(f"every training row of this kind had {', '.join(lacking)}")
+        for item in request.items:
+            if bool(item.value) not in habit.valued:
+                doubts.append(
+                    f"training never had this act with anything like {item.attribute}={item.value}"
+                )
     sentence = Sentence(text, raw, candidate.score, tuple(doubts), candidate.state)
     return _appended(sentence, request.unsayable)
 

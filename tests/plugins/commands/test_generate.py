@@ -150,6 +150,7 @@ def test_pinned_wording_holds_for_the_whole_shape(il_nlg, model, tmp_path):
     model = shutil.copy(model, tmp_path / "model")
     mr, others = "offer(pier=Old Quay;time=9:15)", f"offer(time=8:00;pier=B)\n{A}"
     assert "'9:15'" in il_nlg("pin", model, mr, "Board at Old Quay.", status=2).stderr
+    assert "which" in il_nlg("pin", model, mr, "Old Quay, 9:15 to 9:15", status=2).stderr
     il_nlg("pin", model, mr, "9:15 - BOARD at Old Quay {now}!")
     assert il_nlg("generate", model, stdin=others).stdout == "8:00 - BOARD at B {now}!\n" + said(
         "A"

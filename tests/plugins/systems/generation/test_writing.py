@@ -161,3 +161,34 @@ def test_a_model_of_format_1_still_says_the_same():
     lines = FIXTURE.with_suffix(".tsv").read_text("utf-8").splitlines()
     mrs, sentences = zip(*(line.split("\t") for line in lines), strict=True)
     assert load(FIXTURE).generate(mrs) == list(sentences)
+
+
+def test_a_no_in_other_words_than_the_yes_when_every_row_has_both_attributes():
+    hardy = {"yes": "hardy", "no": "not hardy"}
+    toxic = {"yes": "toxic to pets", "no": "safe for pets"}
+
+    def pair(name, h, t):
+        return f"plant[{name}], hardy[{h}], toxic[{t}]", f"{name} is {hardy[h]} and is {toxic[t]}."
+
+    model = train(corpus_of([pair(f"P{n}", h, t) for n in range(12) for h in hardy for t in toxic]))
+    mrs, sentences = zip(*(pair("Rose", h, t) for h in hardy for t in toxic), strict=True)
+    assert model.generate(mrs) == list(sentences)
+    (sentence,) = written(model, "plant[Rose], hardy[no]")
+    assert "safe" not in sentence.text
+    assert "every training row of this kind had toxic" in sentence.doubts
+
+
+def test_an_mr_unlike_its_act_is_doubted_and_never_starts_with_a_mark(ferries):
+    (sentence,) = written(ferries, "ask(pier=X)")
+    assert sentence.doubts == ("training never had this act with anything like pier=X",)
+    assert written(ferries, "offer(wifi=no)")[0].text[0].isupper()
+
+
+def test_a_value_brings_its_own_stop_and_article():
+    pairs = [(f"go(to=T{n})", f"Go to the T{n}. It is open.") for n in range(3)]
+    assert train(corpus_of(pairs)).generate(["go(to='The Ho!')"]) == ["Go to The Ho! It is open."]
+
+
+def test_capitals_and_quotation_marks_follow_the_corpus():
+    pairs = [(f"go(to=t{n})", f"GO TO „t{n}“. IT IS OPEN.") for n in range(3)]
+    assert train(corpus_of(pairs)).generate(["go(to=x)"]) == ["GO TO „x“. IT IS OPEN."]
