@@ -15,6 +15,7 @@ NAMES = (
         "top_k",
         "tagging",
         "training",
+        "cores",
         "generating",
         "scaling",
         "sweep",

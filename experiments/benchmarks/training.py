@@ -4,26 +4,18 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from il_nlg.experiments.benchmarks.processes import PROGRAM, run
-
-RUNS = (("sf-hotel", 2), ("laptop", 2), ("e2e", 2), ("e2e", 1))
+from il_nlg.experiments.benchmarks.processes import PROGRAM, Usage, run
 
 
 def measure() -> Iterator[tuple[str, str]]:
+    timed("demo", 2)
+    for data in ("sf-hotel", "laptop", "e2e"):
+        usage, model = timed(data, 2)
+        size = f"model {len(model) / 1e6:.1f} MB"
+        yield f"{data}, two cores", f"{usage.seconds:.0f} s, {usage.gigabytes:.2f} GB, {size}"
+
+
+def timed(data: str, jobs: int) -> tuple[Usage, bytes]:
     with tempfile.TemporaryDirectory() as folder:
-        run(PROGRAM, "train", "demo", "--out", Path(folder, "warm-up"), "--set", "epochs=1")
-        seconds, models = {}, {}
-        for data, jobs in RUNS:
-            model = Path(folder, "model")
-            usage = run(PROGRAM, "train", data, "--out", model, "--jobs", jobs)
-            seconds[data, jobs], models[data, jobs] = usage.seconds, model.read_bytes()
-            size = model.stat().st_size / 1e6
-            yield (
-                f"{data}, --jobs {jobs}",
-                f"{usage.seconds:.0f} s, {usage.gigabytes:.2f} GB, model {size:.1f} MB",
-            )
-        same = "identical" if models["e2e", 1] == models["e2e", 2] else "DIFFERENT"
-        yield (
-            "e2e, two cores against one",
-            f"{seconds['e2e', 1] / seconds['e2e', 2]:.2f} times as fast, {same} models",
-        )
+        model = Path(folder, "model")
+        return run(PROGRAM, "train", data, "--out", model, "--jobs", jobs), model.read_bytes()
