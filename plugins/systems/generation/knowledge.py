@@ -2,7 +2,7 @@
 
 import operator
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import attrs
@@ -10,28 +10,23 @@ import attrs
 from il_nlg.core import InputError, Instance, PluginError, Row, label, stable_hash, unknown
 from il_nlg.plugins.systems.generation import english
 from il_nlg.plugins.systems.generation.delexicalise import (
-    Delexicalised,
     Delexicaliser,
     learn_kinds,
     read_row,
 )
 from il_nlg.plugins.systems.generation.evidence import Evidence, learn_evidence
 from il_nlg.plugins.systems.generation.frames import Aligner, Frame, Pair, Phrase, Slot, phrases_of
-from il_nlg.plugins.systems.generation.grammar import Codebook, Grammar, learn_grammar
-from il_nlg.plugins.systems.generation.language_model import LanguageModel, estimate
-from il_nlg.plugins.systems.generation.layout import END_PHRASE, END_PLAN, FIRST_SLOT
+from il_nlg.plugins.systems.generation.grammar import Grammar, learn_grammar
 from il_nlg.plugins.systems.generation.names import find_names
+from il_nlg.plugins.systems.generation.selection import pair_of, tidy_rows, without_oddities
 from il_nlg.plugins.systems.generation.shortening import shortened
 from il_nlg.plugins.systems.generation.surface import Surface, learn_surface
-from il_nlg.plugins.systems.generation.text import fold, is_punctuation
+from il_nlg.plugins.systems.generation.text import fold
 from il_nlg.plugins.systems.generation.values import ValueKinds
 from il_nlg.plugins.systems.generation.word_rules import WordRules, learn_word_rules
 
 if TYPE_CHECKING:
     from il_nlg.plugins.systems.generation.system import Generation
-
-
-ROWS_PER_RARE_WORD = 3000
 
 
 class Target(NamedTuple):
@@ -80,13 +75,11 @@ def learn(
         options.english == "auto" and english.looks_english(texts)
     )
     surface = learn_surface(written, is_english)
-    # A name that is misspelt or said twice would enter the dictionaries as plain words.
-    tidy = [row for row in written if not row.untidy]
-    written = tidy if len(tidy) >= 0.8 * len(written) and _covers(tidy, written) else written
-    real = [_pair(row, is_english) for row in written]
-    real = _without_oddities(real) if options.prune else real
+    written = tidy_rows(written)
+    real = [pair_of(row, is_english) for row in written]
+    real = without_oddities(real) if options.prune else real
     real += list(shortened(real, is_english)) if options.faithful else []
-    pairs = real + [_pair(row, is_english) for row in delexicaliser.spares(readings)]
+    pairs = real + [pair_of(row, is_english) for row in delexicaliser.spares(readings)]
 
     names = find_names(real)
     weights = Counter(pairs)
@@ -134,44 +127,12 @@ def _habits(rows: Sequence[Row]) -> dict[str, Habit]:
     return habits
 
 
-def _covers(some: Sequence[Delexicalised], every: Sequence[Delexicalised]) -> bool:
-    def parts(rows: Sequence[Delexicalised]) -> set[object]:
-        return {part for row in rows for part in (row.pair.frame.act, *row.pair.frame.slots)}
-
-    return parts(some) == parts(every)
-
-
-def _without_oddities(pairs: list[Pair]) -> list[Pair]:
-    """Drop rows with words so rare that they would never be chosen, but would slow every step."""
-    fewest = len(pairs) / ROWS_PER_RARE_WORD
-    counts = Counter(word for pair in pairs for word in pair.words)
-    rows = Counter(part for pair in pairs for part in (pair.frame.act, *pair.frame.slots))
-    kept = [
-        pair
-        for pair in pairs
-        if all(counts[word] >= fewest for word in pair.words)
-        or any(rows[part] < 100 * fewest for part in (pair.frame.act, *pair.frame.slots))
-    ]
-    return kept if len(kept) >= 0.7 * len(pairs) else pairs
-
-
-def _pair(row: Delexicalised, is_english: bool) -> Pair:
-    """The final stop, and the choice of `a` or `an`, are left for the surface to supply."""
-    words, gold = row.pair.words, row.pair.gold
-    size = len(words)
-    while size > 1 and is_punctuation(words[size - 1]):
-        size -= 1
-    if is_english and "an" in words:
-        words = tuple("a" if word == "an" else word for word in words)
-    return Pair(row.pair.frame, words[:size], gold and gold[:size])
-
-
 def target_for(system: "Generation", row: Row, aligner: Aligner) -> Instance:
     """A row that training did not have, aligned as training rows are."""
     knowledge = system.knowledge
     reading = read_row(row, knowledge.kinds)
     delexicaliser = Delexicaliser(knowledge.kinds, [reading])
-    pair = _pair(delexicaliser.delexicalise(reading), knowledge.surface.english)
+    pair = pair_of(delexicaliser.delexicalise(reading), knowledge.surface.english)
     names = dict(zip(knowledge.grammar.slots, knowledge.grammar.names, strict=True))
     (phrases,) = _align(aligner, [pair], names, 0)
     return Instance(pair.frame, Target(pair.words, phrases, [pair.words]))
@@ -189,26 +150,3 @@ def _align(
         raise PluginError(
             f"{label(aligner)} must give each word of each pair the index of a slot, or -1"
         ) from None
-
-
-def learn_language_model(instances: Sequence[Instance], codebook: Codebook) -> LanguageModel:
-    attributes = codebook.tables.classifier_act.shape[1]
-    attribute_of, weights = codebook.tables.attribute.tolist(), []
-
-    def events() -> Iterator[int]:
-        for instance in instances:
-            classifiers = codebook.act[instance.input.act] * (attributes + 1)
-            plan, said = [0, 0], [0, 0]
-            for slot, words in instance.reference.phrases:
-                plan.append(FIRST_SLOT + codebook.slot[slot])
-                classifier = classifiers + attribute_of[codebook.slot[slot]]
-                for word in codebook.encode(words):
-                    yield from (classifier, said[-2], said[-1], word)
-                    said.append(word)
-                yield from (classifier, said[-2], said[-1], END_PHRASE)
-            plan.append(END_PLAN)
-            for step in range(2, len(plan)):
-                yield from (classifiers + attributes, *plan[step - 2 : step + 1])
-            weights.extend([instance.weight] * (len(said) + 2 * len(plan) - 7))
-
-    return estimate(events(), weights, len(codebook.actions))

@@ -1,11 +1,13 @@
 """For each classifier, the likeliest next actions after the last one and the last two."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from il_nlg.core import Array, Ragged
+from il_nlg.core import Array, Instance, Ragged
+from il_nlg.plugins.systems.generation.grammar import Codebook
+from il_nlg.plugins.systems.generation.layout import END_PHRASE, END_PLAN, FIRST_SLOT
 
 SUCCESSORS = 4
 DISCOUNT = 0.75
@@ -29,7 +31,33 @@ class LanguageModel(NamedTuple):
         }
 
 
-def estimate(events: Iterable[int], weights: Sequence[int], action_count: int) -> LanguageModel:
+def learn(instances: Sequence[Instance], codebook: Codebook) -> LanguageModel:
+    attributes = codebook.tables.classifier_act.shape[1]
+    attribute_of, weights = codebook.tables.attribute.tolist(), []
+
+    def events() -> Iterator[int]:
+        for instance in instances:
+            classifiers = codebook.act[instance.input.act] * (attributes + 1)
+            plan, said = [0, 0], [0, 0]
+            for slot, words in instance.reference.phrases:
+                plan.append(FIRST_SLOT + codebook.slot[slot])
+                classifier = classifiers + attribute_of[codebook.slot[slot]]
+                for word in codebook.encode(words):
+                    yield from (classifier, said[-2], said[-1], word)
+                    said.append(word)
+                yield from (classifier, said[-2], said[-1], END_PHRASE)
+            plan.append(END_PLAN)
+            for step in range(2, len(plan)):
+                yield from (classifiers + attributes, *plan[step - 2 : step + 1])
+            phrases = instance.reference.phrases
+            weights.extend(
+                [instance.weight] * (len(instance.reference.words) + 2 * len(phrases) + 1)
+            )
+
+    return _estimate(events(), weights, len(codebook.actions))
+
+
+def _estimate(events: Iterable[int], weights: Sequence[int], action_count: int) -> LanguageModel:
     """`events` has four numbers for each weight: classifier, second last, last and next action."""
     classifier, second_last, last, action = np.fromiter(events, np.int64).reshape(-1, 4).T
     base = action_count + 1

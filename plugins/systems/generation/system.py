@@ -34,7 +34,7 @@ from il_nlg.plugins.systems.generation import (
 from il_nlg.plugins.systems.generation.consensus import Precedents
 from il_nlg.plugins.systems.generation.delexicalise import read_row
 from il_nlg.plugins.systems.generation.grammar import Codebook
-from il_nlg.plugins.systems.generation.knowledge import Knowledge, learn, learn_language_model
+from il_nlg.plugins.systems.generation.knowledge import Knowledge, learn
 from il_nlg.plugins.systems.generation.layout import LENGTH, SLOT_COUNT, SLOTS
 from il_nlg.plugins.systems.generation.mr import MR, Item
 from il_nlg.plugins.systems.generation.pins import make_pin, shape_and_values
@@ -85,7 +85,7 @@ class Generation(System):
     def learn(self, rows: Sequence[Row], aligner: Any, seed: int) -> Sequence[Instance]:
         knowledge, instances = learn(self, rows, aligner, seed)
         self._adopt(knowledge)
-        self._language_model = learn_language_model(instances, self.codebook)
+        self._language_model = language_model.learn(instances, self.codebook)
         self.precedents = consensus.gather(instances if self.consensus else (), self.codebook)
         return instances
 
