@@ -40,7 +40,7 @@ class Answerer:
 
     def answer(self, lines: Sequence[Line]) -> Iterator[Answer]:
         for first in range(0, len(lines), LINES_AT_ONCE):
-            answers, inputs = [], {}
+            answers, inputs = list[Answer](), {}
             for place, text in lines[first : first + LINES_AT_ONCE]:
                 try:
                     if isinstance(text, InputError):
