@@ -57,9 +57,8 @@ def _cell_of(cells: Array, key: int, pool: int) -> int:
 @kernel
 def _extended(key: int, words: Array, position: int) -> int:
     word = words[position] if position < len(words) else END_OF_SENTENCE
-    return np.int64(
-        (np.uint64(key ^ key >> 29) + np.uint64(word + 2)) * np.uint64(0x2545F4914F6CDD1D)
-    )
+    mixed = np.uint64(key ^ key >> 29) + np.uint64(word + 2)
+    return int(np.int64(mixed * np.uint64(0x2545F4914F6CDD1D)))
 
 
 @kernel
