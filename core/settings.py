@@ -24,7 +24,8 @@ class Preset:
 
     description: str
     values: Mapping[str, Any]
-    options: Mapping[tuple[str, str], Mapping[str, Any]] = attrs.field(factory=dict)
+    options: Mapping[tuple[str, ...], Mapping[str, Any]] = attrs.field(factory=dict)
+    """By kind and name. A third part names a system for which these replace the others."""
     parts: Mapping[str, Mapping[str, str]] = attrs.field(factory=dict)
     """By system: the loss, expert or aligner to use instead of its default."""
 
@@ -121,6 +122,8 @@ def resolve(layers: Sequence[Layer], system: str) -> Settings:
     stack = [Layer(preset.values, "the preset"), *layers]
     general = General(**_plain_table(General, "", stack))
     choices = {"system": _choose("system", "system", system, stack, preset)}
+    special = {k[:2]: v for k, v in preset.options.items() if k[2:] == (choices["system"].name,)}
+    preset = attrs.evolve(preset, options={**preset.options, **special})
     task = get_registry().find("system", choices["system"].name).load()
     defaults = {"strategy": None, "learner": None, "split": None, **task.parts}
     defaults |= preset.parts.get(choices["system"].name, {})

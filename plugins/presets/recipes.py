@@ -11,6 +11,8 @@ PAPER = Preset(
         "epochs": 3,
         "rollout.top_k": 5,
     },
+    # Two passes keep generation from fitting the noise in its costs; tagging's costs have none.
+    {("learner", "arow", "tagging"): {"passes": 5}},
 )
 
 BEST = Preset(

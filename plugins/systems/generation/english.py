@@ -7,9 +7,23 @@ _VOWEL_SOUND = re.compile(
     r"[aeio]|u(?![bnrst][aeiou]|s[ab]\b)|hour|hon[eo]|8|1[18](?!\d)|[fhlmnrsx](?![a-z])"
 )
 _CONSONANT_SOUND = re.compile(r"eu|one\b|once\b")
-LEADING_ON = frozenset(
-    "a an the and or but with its which that it is are has in at on of to by for located".split()  # noqa: SIM905
-)
+DANGLING = frozenset(("a", "an", "the", "and", "or", "but", "with", "its", "which"))
+"""Words that may not end a sentence, even if some writers ended one so."""
+LEADING_ON = DANGLING | {
+    "that",
+    "it",
+    "is",
+    "are",
+    "has",
+    "in",
+    "at",
+    "on",
+    "of",
+    "to",
+    "by",
+    "for",
+    "located",
+}
 """Words that promise more, so that a sentence can't be cut after them."""
 _MARKERS = frozenset(("the", "you", "has", "have", "with", "and", "it", "this"))
 _IRREGULAR = {("child", "s"): "children", ("true", "ly"): "truly"}

@@ -110,7 +110,7 @@ def learn(
         {name: [value for value, _ in counts.most_common(5)] for name, counts in values.items()},
         grammar,
         [evidence.get(slot, Evidence()) for slot in grammar.slots],
-        learn_word_rules(real, names, varied),
+        learn_word_rules(real, names, varied, is_english),
         surface,
         _habits(rows),
     )

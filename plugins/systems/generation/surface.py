@@ -99,8 +99,14 @@ class Surface:
 
 
 def _comes_with_a_value(words: Sequence[str], filled: Sequence[str], position: int) -> bool:
-    """A value may bring its own article or stop, as "The Mill" and "Yahoo!" do."""
+    """A value may bring its own article, noun or stop, as "The Mill", "soul food" and "Ho!" do."""
     word, after = words[position], position + 1
+    if (
+        position
+        and is_placeholder(words[position - 1])
+        and fold(filled[position - 1]).endswith(f" {word}")
+    ):
+        return True
     if word in SENTENCE_ENDS:
         return (
             position > 0

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import attrs
 
+from il_nlg.plugins.systems.generation import english
 from il_nlg.plugins.systems.generation.frames import Pair, Slot, is_placeholder
 from il_nlg.plugins.systems.generation.mr import DONT_CARE, UNKNOWN
 from il_nlg.plugins.systems.generation.text import SENTENCE_ENDS, is_punctuation
@@ -26,7 +27,10 @@ class WordRules:
 
 
 def learn_word_rules(
-    pairs: Sequence[Pair], names: Mapping[Slot, Sequence[str]], values: Counter[str]
+    pairs: Sequence[Pair],
+    names: Mapping[Slot, Sequence[str]],
+    values: Counter[str],
+    is_english: bool,
 ) -> WordRules:
     """`values` counts the folded values that placeholders stood for."""
     texts = [pair.words for pair in pairs]
@@ -37,7 +41,7 @@ def learn_word_rules(
     last = {w for w, count in ends.items() if count >= 0.03 * counts[w] and not is_punctuation(w)}
     stray = {word for word, count in values.items() if 0 < counts[word] < 0.25 * count}
     return WordRules(
-        last | set(filter(is_placeholder, counts)),
+        (last - english.DANGLING if is_english else last) | set(filter(is_placeholder, counts)),
         _owners(pairs),
         _hedges(pairs),
         stray - {word for words in names.values() for word in words},

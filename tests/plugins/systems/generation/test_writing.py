@@ -192,3 +192,15 @@ def test_a_value_brings_its_own_stop_and_article():
 def test_capitals_and_quotation_marks_follow_the_corpus():
     pairs = [(f"go(to=t{n})", f"GO TO „t{n}“. IT IS OPEN.") for n in range(3)]
     assert train(corpus_of(pairs)).generate(["go(to=x)"]) == ["GO TO „x“. IT IS OPEN."]
+
+
+def test_a_value_brings_its_own_noun():
+    pairs = [(f"eat(food=f{n})", f"It has f{n} food today.") for n in range(3)]
+    assert train(corpus_of(pairs)).generate(["eat(food='soul food')"]) == [
+        "It has soul food today."
+    ]
+
+
+def test_an_english_sentence_never_ends_on_with():
+    pairs = 5 * [("more()", "what can i help you with")] + [("more()", "can i help you further")]
+    assert not train(corpus_of(pairs)).generate(["more()"])[0].endswith("with")
