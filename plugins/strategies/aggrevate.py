@@ -28,4 +28,4 @@ class Aggrevate(Strategy):
             data = data + training.collect(visit, mix if self.roll_in == "mix" else policies[-1])
             policies.append(training.fit(data))
             yield policies[-1]
-        return training.best(policies[1:] or policies)
+        return training.best(policies)
