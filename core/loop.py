@@ -87,7 +87,7 @@ def run_epochs(
     def validate(policy: Policy) -> float:
         nonlocal seconds
         started, first = time.perf_counter(), settings.metrics[0]
-        outputs = model_of(policy).predict([row.input for row in corpus.splits["valid"]])
+        outputs = model_of(policy).predict([row.input for row in corpus.splits["valid"]], jobs)
         scores = score(corpus, "valid", outputs, attrs.evolve(settings, metrics=(first,)))
         seconds -= time.perf_counter() - started
         return scores.totals()[first] * (-1 if scores.metrics[first].lower_is_better else 1)

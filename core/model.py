@@ -1,5 +1,6 @@
 """A trained model, and its file: safetensors arrays with a JSON header, and never any code."""
 
+import functools
 import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -20,6 +21,7 @@ from il_nlg.core.parts import Learner
 from il_nlg.core.policies import Average, Mixture, Policy, Scorer
 from il_nlg.core.registry import get_registry
 from il_nlg.core.system import Saved, System
+from il_nlg.core.threads import in_threads
 
 FORMAT = 1
 MAX_BYTES = 4 << 30
@@ -50,10 +52,11 @@ class Model:
         return parsed
 
     @blaming_plugins()
-    def predict(self, inputs: Sequence[Any]) -> list[str]:
+    def predict(self, inputs: Sequence[Any], jobs: int = 1) -> list[str]:
         """The best that the model can do for each parsed input, even one that `read` refuses."""
         batches = (inputs[i : i + INPUTS_AT_ONCE] for i in range(0, len(inputs), INPUTS_AT_ONCE))
-        return [text for batch in batches for text in self.system.decode(self.policy, batch)]
+        decode = functools.partial(self.system.decode, self.policy)
+        return [text for texts in in_threads(decode, batches, jobs) for text in texts]
 
     @blaming_plugins()
     def save(self, path: str | Path) -> None:

@@ -29,12 +29,10 @@ def begin(system: System, batch: Batch, seed: int = 0) -> States:
     return States(batch, data, np.arange(count), ledger)
 
 
-def advance(system: System, states: States, actions: Array) -> None:
+def advance(system: System, states: States, actions: Array, *, known_legal: bool = False) -> None:
     """Take one action in each state, in place. Raises ValueError if one is illegal."""
-    advance_unchecked(system, states, checked_actions(legal_actions(system, states), actions))
-
-
-def advance_unchecked(system: System, states: States, actions: Array) -> None:
+    if not known_legal:
+        actions = checked_actions(legal_actions(system, states), actions)
     system.advance(states, actions)
     states.ledger.step[states.rows] += 1
 
@@ -47,7 +45,7 @@ def walk(system: System, states: States, policy: Policy) -> Iterator[tuple[State
             return
         actions = choice_of(policy, system, states)
         yield states, actions
-        advance_unchecked(system, states, actions)
+        advance(system, states, actions, known_legal=True)
     raise _looping(system)
 
 
@@ -86,7 +84,7 @@ def _finish_from_memory(
             break
         exploring = states[explorers]
         actions = choice_of(policy, system, exploring)
-        advance_unchecked(system, exploring, actions)
+        advance(system, exploring, actions, known_legal=True)
         successors, new = visit(exploring)
         memory.link(nodes, actions, successors)
         last_nodes[explorers] = successors

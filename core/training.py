@@ -3,7 +3,6 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -12,11 +11,12 @@ from il_nlg.core.arrays import Array, Ragged, combine, stable_hash
 from il_nlg.core.errors import PluginError
 from il_nlg.core.parts import Expert, Learner, Loss
 from il_nlg.core.policies import Policy, Scorer, checked_actions, legal_actions
-from il_nlg.core.rollouts import advance_unchecked, begin, finish, walk
+from il_nlg.core.rollouts import advance, begin, finish, walk
 from il_nlg.core.selection import mark_top
 from il_nlg.core.settings import Settings
 from il_nlg.core.states import Batch, Examples, Instance, States
 from il_nlg.core.system import System
+from il_nlg.core.threads import in_threads
 
 Progress = Callable[[str, int, int], None]
 """Told what is being done, how much of it is done, and out of how much."""
@@ -106,15 +106,10 @@ class Training:
             return [self._learner.encode(self.system, self._sound(Examples.join(parts)))]
 
         data: list[Any] = []
-        pool = ThreadPoolExecutor(self._jobs)
-        try:
-            results = (pool.map if self._jobs > 1 else map)(work, self._batches)
-            for done, encoded in enumerate(results, 1):
-                data += encoded
-                if self._progress:
-                    self._progress(f"epoch {self.epoch}", done, len(self._batches))
-        finally:
-            pool.shutdown(cancel_futures=True)
+        for done, encoded in enumerate(in_threads(work, self._batches, self._jobs), 1):
+            data += encoded
+            if self._progress:
+                self._progress(f"epoch {self.epoch}", done, len(self._batches))
         return data
 
     def roll_in(self, states: States, policy: Policy) -> States:
@@ -153,7 +148,7 @@ class Training:
             branches.ledger.draw[:] = (
                 draws if shared_draws else combine(draws, actions.values[chunk])
             )
-            advance_unchecked(self.system, branches, actions.values[chunk])
+            advance(self.system, branches, actions.values[chunk], known_legal=True)
             finish(self.system, branches, policy, memories)
             losses[chunk] = self._checked(self._loss.losses(self.system, branches), len(branches))
         self.tally.add("rollouts", len(owners))

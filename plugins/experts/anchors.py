@@ -16,11 +16,8 @@ def anchor_placeholders(pair: Pair) -> list[int]:
     return [waiting[word].pop(0) if waiting.get(word) else FREE for word in pair.words]
 
 
-def fill_gaps(words: Sequence[str], anchors: Sequence[int], *, forward: bool = False) -> list[int]:
-    """Split each gap after its first punctuation mark, else in the middle.
-
-    With `forward`, a gap without punctuation all leads up to the anchor after it.
-    """
+def fill_gaps(words: Sequence[str], anchors: Sequence[int]) -> list[int]:
+    """Split each gap after its first punctuation mark, else in the middle."""
     labels, previous = list(anchors), None
     for position in (n for n, label in enumerate(anchors) if label != FREE):
         start = cut = 0
@@ -28,7 +25,7 @@ def fill_gaps(words: Sequence[str], anchors: Sequence[int], *, forward: bool = F
             start = previous + 1
             marks = (n + 1 for n in range(start, position) if is_punctuation(words[n]))
             suffixes = start + (words[start][0] in "-'’" and start < position)
-            cut = next(marks, suffixes if forward else max(suffixes, (start + position) // 2))
+            cut = next(marks, max(suffixes, (start + position) // 2))
             labels[start:cut] = [anchors[previous]] * (cut - start)
         labels[cut:position] = [anchors[position]] * (position - cut)
         previous = position

@@ -1,7 +1,6 @@
 """The naive alignment of section 3.1."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 import attrs
 from rapidfuzz import process
@@ -22,13 +21,9 @@ class Naive(Aligner):
         0.3, "The least Levenshtein similarity of an anchor", minimum=0, maximum=1
     )
     correlated: bool = option(False, "First anchor at a word that is correlated with the value")
-    gaps: Literal["middle", "forward"] = option(
-        "middle", "Split a gap without punctuation in the middle, or give it to the next anchor"
-    )
 
     def align(self, pairs: Sequence[Pair], seed: int) -> list[list[int]]:
-        forward = self.gaps == "forward"
-        return [fill_gaps(pair.words, self._anchors(pair), forward=forward) for pair in pairs]
+        return [fill_gaps(pair.words, self._anchors(pair)) for pair in pairs]
 
     def _anchors(self, pair: Pair) -> list[int]:
         labels, words = anchor_placeholders(pair), pair.words

@@ -12,12 +12,26 @@ WEIGHT = np.dtype([("action", np.int32), ("value", np.float32)])
 
 
 @kernel
+def _home(table: Array, key: int) -> int:
+    mixed = np.uint64(key) * np.uint64(0x2545F4914F6CDD1D) >> np.uint64(32)
+    return int(np.int64(mixed) & (len(table) - 1))
+
+
+@kernel
 def _slot_of(table: Array, key: int) -> int:
-    mask = len(table) - 1
-    slot = np.int64(np.uint64(key) * np.uint64(0x2545F4914F6CDD1D) >> np.uint64(32)) & mask
+    slot = _home(table, key)
     while table[slot]["stop"] and table[slot]["key"] != key:
-        slot = (slot + 1) & mask
-    return int(slot)
+        slot = (slot + 1) & (len(table) - 1)
+    return slot
+
+
+@kernel
+def _warm(table: Array, weights: Array, keys: Array) -> float:
+    """Touch what these keys will need. With no branch between them, the cache misses overlap."""
+    touched = np.float32(0)
+    for key in keys:
+        touched += weights[table[_home(table, key)]["start"]]["value"]
+    return touched
 
 
 @kernel
@@ -46,6 +60,9 @@ def _score(
 ) -> None:
     state, joint = features.state, features.joint
     for row in range(len(actions.offsets) - 1):
+        if row % 4 == 0 and len(weights):
+            ahead = state.offsets[min(row + 4, len(state.offsets) - 1)]
+            sums[-1] = _warm(table, weights, state.values[state.offsets[row] : ahead])
         first, last = np.uint64(actions.offsets[row]), np.uint64(actions.offsets[row + 1])
         # Indices are unsigned in the inner loops, which spares numba's check for negative ones.
         for position in range(first, last):
@@ -95,7 +112,7 @@ class LinearPolicy(Scorer):
 
     def scores(self, system: System, states: States, actions: Ragged) -> Array:
         scores = np.empty(len(actions.values), np.float32)
-        sums = np.zeros(system.action_count, np.float32)
+        sums = np.zeros(system.action_count + 1, np.float32)
         _score(self._table, self._weights, system.features(states), actions, sums, scores)
         return scores
 
@@ -104,7 +121,7 @@ class LinearPolicy(Scorer):
         """The mean of the weights, which gives the mean of the scores."""
         from scipy.sparse import csr_array
 
-        keys = np.unique(np.concatenate([policy.keys for policy in policies]))
+        keys = np.sort(number_keys(np.concatenate([policy.keys for policy in policies]))[0])
         shape = (len(keys), max(policy.actions.values.max(initial=0) for policy in policies) + 1)
         total = csr_array(shape, dtype=np.float32)
         for policy in policies:

@@ -39,7 +39,7 @@ class Softmax(LinearLearner):
     ) -> Scorer:
         fitting = Fitting(system, data, start)
         # A feature gets weights only for actions that it has seen to be the best: few, and enough.
-        fitting.run(add_free_actions, np.unique(fitting.examples))
+        fitting.run(add_free_actions, np.arange(len(fitting.problem.legal_set), dtype=np.int32))
         fitting.compact()
         rolled_out = any(part.rolled_out for part in data)
         fitted = int(np.clip(round((300_000 / len(fitting.examples)) ** 0.5), 1, 8))

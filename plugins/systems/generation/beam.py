@@ -27,11 +27,25 @@ from il_nlg.plugins.systems.generation.layout import (
 )
 from il_nlg.plugins.systems.generation.rules import MULTIPLIER, Ngrams, Rules
 
+MARGIN = 12.0
+"""A hypothesis that is this far below its input's best, in log probability, is dropped."""
+
 
 class Checks(NamedTuple):
     faithful: bool
     whole: bool
     """No loops and no dangling ends."""
+    fluent: bool
+    """Whether odd n-grams count against a sentence."""
+
+
+class Hypotheses(NamedTuple):
+    """The states `data[rows]`, each with its input and what to add to its actions' scores."""
+
+    data: Array
+    rows: Array
+    inputs: Array
+    bases: Array
 
 
 class Choices(NamedTuple):
@@ -188,22 +202,8 @@ def _stays_whole(state: Array, action: int, words: Array, tables: Tables, rules:
 
 
 @kernel
-def _log_normaliser(scores: Array) -> float:
-    top, total = scores[0], np.float32(0)
-    for score in scores:
-        top = max(top, score)
-    for score in scores:
-        if score > top - 12:
-            total += np.exp(score - top)
-    return top + np.log(total)
-
-
-@kernel
 def extend(
-    data: Array,
-    rows: Array,
-    inputs: Array,
-    totals: Array,
+    hypotheses: Hypotheses,
     legal: Ragged,
     scores: Array,
     tables: Tables,
@@ -212,7 +212,8 @@ def extend(
     words: Array,
     choices: Choices,
 ) -> None:
-    """Rank the extensions by log probability. Only those that would make the beam are checked."""
+    """Rank the extensions by base plus score. Only those that would make the beam are checked."""
+    data, rows, inputs, bases = hypotheses
     for index, row in enumerate(rows):
         state, size = data[row], 0
         first = SLOTS + state[SLOT_COUNT]
@@ -220,13 +221,14 @@ def extend(
             words[size] = action
             size += action != END_PHRASE
         start, stop = legal.offsets[index], legal.offsets[index + 1]
-        base = totals[index] - _log_normaliser(scores[start:stop])
         best, parents = choices.totals[inputs[index]], choices.parents[inputs[index]]
         actions = choices.actions[inputs[index]]
-        for position in range(start, stop):
-            total, action = base + scores[position], legal.values[position]
-            if not total > best[-1]:
+        floor = max(best[-1], best[0] - MARGIN)
+        for position in range(np.uint64(start), np.uint64(stop)):
+            total = bases[index] + scores[position]
+            if not total > floor:
                 continue
+            action = legal.values[position]
             words[size] = action
             if checks.faithful and not _is_faithful(
                 state, action, words[: size + 1], tables, rules
@@ -240,3 +242,4 @@ def extend(
                 actions[place] = actions[place - 1]
                 place -= 1
             best[place], parents[place], actions[place] = total, index, action
+            floor = max(best[-1], best[0] - MARGIN)

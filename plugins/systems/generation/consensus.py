@@ -16,7 +16,7 @@ ORDERS = 4
 BREVITY = 0.8
 """How much being shorter than the neighbours counts, compared with BLEU's penalty."""
 
-_CELL = np.dtype([("key", np.int64), ("share", np.float64), ("text", np.int64)])
+_CELL = np.dtype([("key", np.int64), ("share", np.float32), ("text", np.int32)])
 
 
 class Precedents(NamedTuple):
@@ -64,6 +64,8 @@ def restore(arrays: Mapping[str, Array], codebook: Codebook) -> Precedents:
         and len(acts) == len(slot_counts) == len(word_counts) == len(weights)
         and (slot_counts.sum(), word_counts.sum()) == (len(slots), len(words))
         and slots.max(initial=0) < len(codebook.slot)
+        and words.min(initial=codebook.first_word) >= codebook.first_word
+        and words.max(initial=0) < len(codebook.actions)
         and weights.all()
     ):
         raise ValueError("the training texts are unsound")
@@ -89,62 +91,86 @@ def _distances(
 
 
 @kernel
-def _next_cell(cells: Array, key: int, text: int) -> int:
+def _extended(key: int, word: int) -> int:
+    mixed = np.uint64(key ^ key >> 29) + np.uint64(word)
+    return int(np.int64(mixed * np.uint64(0x2545F4914F6CDD1D)))
+
+
+@kernel
+def _cell_of(cells: Array, key: int, text: int) -> int:
     """The cell for this n-gram's next occurrence in the text: a second one is another n-gram."""
     mask = len(cells) - 1
     index = (key >> 32) & mask
     while cells[index]["text"] and (cells[index]["key"] != key or cells[index]["text"] == text):
         index = (index + 1) & mask
-    cells[index]["key"], cells[index]["text"] = key, text
     return index
 
 
 @kernel
-def _extended(key: int, word: int) -> int:
-    return int(
-        np.int64((np.uint64(key ^ key >> 29) + np.uint64(word)) * np.uint64(0x2545F4914F6CDD1D))
-    )
+def _count_ngrams(texts: Ragged, rows: Array, shares: Array, cells: Array) -> None:
+    for text, row in enumerate(rows):
+        words = texts.values[texts.offsets[row] : texts.offsets[row + 1]]
+        for end in range(len(words)):
+            key = 1
+            for order in range(min(ORDERS, end + 1)):
+                key = _extended(key, words[end - order])
+                cell = cells[_cell_of(cells, key, text + 1)]
+                cell["key"], cell["text"] = key, text + 1
+                cell["share"] += shares[text]
 
 
 @kernel
-def _precisions(texts: Ragged, shares: Array, tries: float, cells: Array, matches: Array) -> None:
-    """The first texts are neighbours, with these shares. The rest get their expected matches."""
-    for text in range(len(texts.offsets) - 1):
-        stop = texts.offsets[text + 1]
-        for start in range(texts.offsets[text], stop):
+def _match(
+    cells: Array, tries: Array, frames: Array, texts: Ragged, first: int, matches: Array
+) -> None:
+    """For each text and order, how many of its n-grams a reference is expected to have."""
+    for text, frame in enumerate(frames):
+        words, own = texts.values[texts.offsets[text] : texts.offsets[text + 1]], cells[frame]
+        for end in range(len(words)):
             key = 1
-            for position in range(start, min(start + ORDERS, stop)):
-                key = _extended(key, texts.values[position])
-                cell = cells[_next_cell(cells, key, text + 1)]
-                if text < len(shares):
-                    cell["share"] += shares[text]
-                elif cell["share"]:
-                    matches[text - len(shares), position - start] += (
-                        1 - max(1 - cell["share"], 0) ** tries
-                    )
+            for order in range(min(ORDERS, end + 1)):
+                key = _extended(key, words[end - order])
+                cell = own[_cell_of(own, key, first + text)]
+                if cell["text"]:
+                    cell["text"] = first + text
+                    matches[text, order] += 1 - max(1 - cell["share"], 0) ** tries[frame]
 
 
-def agreement(
-    precedents: Precedents, codebook: Codebook, frame: Frame, candidates: Ragged
-) -> Array:
-    """For each candidate, roughly the log of its expected BLEU against the frame's neighbours."""
-    counts = np.bincount(
-        [codebook.slot[slot] for slot in frame.slots], minlength=len(codebook.slot)
-    )
+class Neighbourhoods:
+    """For each of some frames, the n-grams of the training texts whose frames are most like it."""
+
+    def __init__(self, precedents: Precedents, codebook: Codebook, frames: Sequence[Frame]) -> None:
+        found = [_neighbours(precedents, codebook, frame) for frame in frames]
+        sizes = precedents.words.sizes
+        most = ORDERS * max(int(sizes[rows].sum()) for rows, _, _ in found)
+        self._cells = np.zeros((len(frames), 1 << most.bit_length()), _CELL)
+        for cells, (rows, shares, _) in zip(self._cells, found, strict=True):
+            _count_ngrams(precedents.words, rows, shares, cells)
+        self._lengths = np.array([shares @ sizes[rows] for rows, shares, _ in found])
+        self._tries = np.array([tries for _, _, tries in found])
+        self._texts = NEIGHBOURS + 1
+        """The next text's number, by which a cell knows that it has been counted for it."""
+
+    def agreement(self, frames: Array, texts: Ragged) -> Array:
+        """For each text, roughly the log of its expected BLEU against its frame's neighbours."""
+        lengths, matches = texts.sizes, np.zeros((len(frames), ORDERS))
+        _match(self._cells, self._tries, frames, texts, self._texts, matches)
+        self._texts += len(frames)
+        ngrams = np.maximum(lengths[:, None] - np.arange(ORDERS), 0)
+        brevity = np.minimum(1 - self._lengths[frames] / np.maximum(lengths, 1), 0)
+        return np.log((matches + 0.2) / (ngrams + 0.2)).mean(1) + BREVITY * brevity
+
+
+def _neighbours(
+    precedents: Precedents, codebook: Codebook, frame: Frame
+) -> tuple[Array, Array, float]:
+    """Their rows, their shares, and how many references they stand for."""
+    slots = [codebook.slot[slot] for slot in frame.slots]
+    counts = np.bincount(slots, minlength=len(codebook.slot))
     distances = np.empty(len(precedents.acts), np.int16)
-    _distances(precedents, codebook.act[frame.act], counts, len(frame.slots), distances)
+    _distances(precedents, codebook.act[frame.act], counts, len(slots), distances)
     nearest = np.argsort(distances, kind="stable")[:NEIGHBOURS]
     weights, distances = precedents.weights[nearest], distances[nearest]
     shares = weights * np.exp(distances[0] - distances.astype(float))
-    shares /= shares.sum()
-    neighbours = precedents.words.take(nearest)
-    texts = Ragged.join([neighbours, candidates])
     # A frame that many people wrote for has many right wordings, and any one of them will do.
-    tries = max(2.0, 0.1 * weights[distances == 0].sum())
-    cells = np.zeros(1 << (ORDERS * len(texts.values) + 1).bit_length(), _CELL)
-    lengths = candidates.sizes
-    matches = np.zeros((len(lengths), ORDERS))
-    _precisions(texts, shares, tries, cells, matches)
-    ngrams = np.maximum(lengths[:, None] - np.arange(ORDERS), 0)
-    brevity = np.minimum(1 - shares @ neighbours.sizes / np.maximum(lengths, 1), 0)
-    return np.log((matches + 0.2) / (ngrams + 0.2)).mean(1) + BREVITY * brevity
+    return nearest, shares / shares.sum(), max(2.0, 0.1 * weights[distances == 0].sum())

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 import attrs
 
 from il_nlg.plugins.systems.generation.frames import Pair, Slot
-from il_nlg.plugins.systems.generation.mr import NO, YES
+from il_nlg.plugins.systems.generation.mr import NO, UNKNOWN, YES
 from il_nlg.plugins.systems.generation.names import is_own_word
 
 LONGEST = 4
@@ -77,6 +77,10 @@ def learn_evidence(
         yes_no = [slot for slot in slots if slot.value in (YES, NO)]
         least = min((found[slot].repeated for slot in yes_no), default=0)
         found |= {slot: attrs.evolve(found[slot], repeated=least) for slot in yes_no}
+        # To name an attribute without a placeholder can't be to say any of its verbatim values.
+        for slot in (slot for slot in slots if slot.value == UNKNOWN and len(slots) == 1):
+            demand = min(found[slot].alone, NEEDS_NAME)
+            found[slot] = Evidence(alone=demand, repeated=demand)
     return found
 
 

@@ -19,18 +19,17 @@ from il_nlg.core import (
     finish,
     stable_hash,
 )
-from il_nlg.plugins.systems.generation.beam import Checks, Choices, extend
-from il_nlg.plugins.systems.generation.consensus import agreement
+from il_nlg.plugins.systems.generation.beam import MARGIN, Checks, Choices, Hypotheses, extend
+from il_nlg.plugins.systems.generation.consensus import Neighbourhoods
+from il_nlg.plugins.systems.generation.fluency import BORDER
 from il_nlg.plugins.systems.generation.frames import Frame
-from il_nlg.plugins.systems.generation.layout import CURRENT, LENGTH
+from il_nlg.plugins.systems.generation.layout import LAST_WORD, THIRD_LAST_WORD
 
 if TYPE_CHECKING:
     from il_nlg.plugins.systems.generation.system import Generation
 
 LENGTH_POWER = 0.8
 """Log probabilities are divided by the length to this power, or short sentences always win."""
-MARGIN = 12.0
-"""A hypothesis that is this far below its input's best, in log probability, is dropped."""
 
 
 class Candidate(NamedTuple):
@@ -65,57 +64,55 @@ def scores_of(system: "Generation", policy: Policy, states: States, legal: Ragge
     return scores
 
 
+def _log_normalisers(legal: Ragged, scores: Array) -> Array:
+    tops = np.maximum.reduceat(scores, legal.offsets[:-1])
+    masses = np.exp(scores - np.repeat(tops, legal.sizes))
+    return tops + np.log(np.add.reduceat(masses, legal.offsets[:-1]))
+
+
+def _extended(
+    system: "Generation", policy: Policy, states: States, totals: Array, width: int, checks: Checks
+) -> tuple[States, Array]:
+    """Each frame's best `width` states one action later, and their log probabilities."""
+    legal, shape = system.actions(states), (len(states.batch.instances), width)
+    choices = Choices(np.full(shape, -np.inf), np.zeros(shape, np.int64), np.zeros(shape, np.int32))
+    scores, words = scores_of(system, policy, states, legal), np.empty_like(states.data[0])
+    bases, tables = totals - _log_normalisers(legal, scores), system.codebook.tables
+    hypotheses = Hypotheses(states.data, states.rows, states.instances, bases)
+    extend(hypotheses, legal, scores, tables, system.rules, checks, words, choices)
+    kept = choices.totals > choices.totals[:, :1] - MARGIN
+    states, totals = states[choices.parents[kept]].copy(), choices.totals[kept]
+    actions, earlier = choices.actions[kept], states.data[:, LAST_WORD : THIRD_LAST_WORD + 1].copy()
+    advance(system, states, actions, known_legal=True)
+    if checks.fluent and system.ngrams:
+        ended = system.finished(states)
+        rows = np.flatnonzero(ended | (actions >= system.codebook.first_word))
+        said = np.where(ended, BORDER, actions)
+        totals[rows] -= system.fluency * system.ngrams.oddness(earlier[rows], said[rows])
+    return states, totals
+
+
 def beam_search(
     system: "Generation", policy: Policy, frames: Sequence[Frame], width: int, checks: Checks
 ) -> list[list[Candidate]]:
     """For each frame, about `width` different sentences that pass the checks, best first."""
     states, totals = _start(system, frames), np.zeros(len(frames))
+    near = Neighbourhoods(system.precedents, system.codebook, frames) if system.consensus else None
     found: list[dict[tuple[str, ...], Candidate]] = [{} for _ in frames]
-    counts, words = np.zeros(len(frames), int), np.empty(states.data.shape[1], np.int32)
+    counts = np.zeros(len(frames), int)
     while len(states):
-        legal, shape = system.actions(states), (len(frames), width)
-        choices = Choices(
-            np.full(shape, -np.inf), np.zeros(shape, np.int64), np.zeros(shape, np.int32)
-        )
-        scores = scores_of(system, policy, states, legal)
-        tables, rules = system.codebook.tables, system.rules
-        extend(
-            states.data,
-            states.rows,
-            states.instances,
-            totals,
-            legal,
-            scores,
-            tables,
-            rules,
-            checks,
-            words,
-            choices,
-        )
-        kept = choices.totals > choices.totals[:, :1] - MARGIN
-        states, totals = states[choices.parents[kept]].copy(), choices.totals[kept]
-        advance(system, states, choices.actions[kept])
+        states, totals = _extended(system, policy, states, totals, width, checks)
         ended = system.finished(states)
-        if ended.any():
-            done = states[ended].copy()
-            lengths = done.data[:, LENGTH] - done.data[:, CURRENT] + 1
-            means = totals[ended] / lengths**LENGTH_POWER
-            for row, (frame, output) in enumerate(
-                zip(done.instances, system.outputs(done), strict=True)
-            ):
-                if output not in found[frame] or found[frame][output].score < means[row]:
-                    found[frame][output] = Candidate(output, means[row], done[row : row + 1])
+        if len(done := states[ended].copy()):
+            texts = system.tokens(done)
+            means = totals[ended] / (texts.sizes + 1) ** LENGTH_POWER
+            if near:
+                means += system.consensus * near.agreement(done.instances, texts)
+            lines = zip(done.instances.tolist(), system.outputs(done), means.tolist(), strict=True)
+            for row, (frame, output, mean) in enumerate(lines):
+                if output not in found[frame] or found[frame][output].score < mean:
+                    found[frame][output] = Candidate(output, mean, done[row : row + 1])
                 counts[frame] = len(found[frame])
         going = ~ended & (counts[states.instances] < width)
         states, totals = states[going], totals[going]
-    both = zip(frames, found, strict=True)
-    return [_ranked(system, frame, list(listed.values())) for frame, listed in both]
-
-
-def _ranked(system: "Generation", frame: Frame, candidates: list[Candidate]) -> list[Candidate]:
-    if system.consensus and len(candidates) > 1:
-        words = Ragged.of([system.codebook.encode(one.words) for one in candidates])
-        bonuses = system.consensus * agreement(system.precedents, system.codebook, frame, words)
-        both = zip(candidates, bonuses.tolist(), strict=True)
-        candidates = [Candidate(one.words, one.score + bonus, one.state) for one, bonus in both]
-    return sorted(candidates, key=lambda one: -one.score)
+    return [sorted(listed.values(), key=lambda one: -one.score) for listed in found]

@@ -47,16 +47,12 @@ class Surface:
             if word in values
         )
 
-    def write(
-        self, words: Sequence[str], values: Mapping[str, Sequence[str]], *, raw: bool = False
-    ) -> str:
-        """The text for these words. The k-th of a placeholder takes its k-th value."""
+    def write(self, words: Sequence[str], values: Mapping[str, Sequence[str]]) -> tuple[str, str]:
+        """The text, and its bare tokens. The k-th of a placeholder takes its k-th value."""
         filled = self._fill(words, values)
         filled = [
             "" if _comes_with_a_value(words, filled, n) else text for n, text in enumerate(filled)
         ]
-        if raw:
-            return " ".join(filter(None, filled))
         pieces: list[str] = []
         starts_sentence, previous = True, ""
         for word, text in zip(words, filled, strict=True):
@@ -77,7 +73,7 @@ class Surface:
                 starts_sentence and word in self.joins_right
             )
             previous = word
-        return " ".join(pieces)
+        return " ".join(pieces), " ".join(filter(None, filled))
 
     def _fill(self, words: Sequence[str], values: Mapping[str, Sequence[str]]) -> list[str]:
         filled, used = list(words), dict.fromkeys(values, 0)

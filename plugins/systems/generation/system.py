@@ -33,6 +33,7 @@ from il_nlg.plugins.systems.generation import (
 )
 from il_nlg.plugins.systems.generation.consensus import Precedents
 from il_nlg.plugins.systems.generation.delexicalise import read_row
+from il_nlg.plugins.systems.generation.fluency import Fluency
 from il_nlg.plugins.systems.generation.grammar import Codebook
 from il_nlg.plugins.systems.generation.knowledge import Knowledge, learn
 from il_nlg.plugins.systems.generation.layout import LENGTH, SLOT_COUNT, SLOTS
@@ -67,6 +68,9 @@ class Generation(System):
     consensus: float = option(
         0.0, "Rerank the beam by agreement with similar MRs' texts, with this weight", minimum=0
     )
+    fluency: float = option(
+        0.0, "In the beam, penalise words that seldom follow one another, by this weight", minimum=0
+    )
     placeholders: tuple[str, ...] = option((), "Attributes whose values are always said verbatim")
     constants: tuple[str, ...] = option((), "Attributes whose values' wording is always learned")
     lists: tuple[str, ...] = option((), "Attributes whose values are lists, split at commas")
@@ -78,6 +82,7 @@ class Generation(System):
     codebook: Codebook = attrs.field(init=False, repr=False)
     rules: Rules = attrs.field(init=False, repr=False)
     precedents: Precedents = attrs.field(init=False, repr=False)
+    ngrams: Fluency | None = attrs.field(init=False, repr=False)
     _language_model: language_model.LanguageModel = attrs.field(init=False, repr=False)
     _most_words: int = attrs.field(init=False, repr=False)
     _most_names: int = attrs.field(init=False, repr=False)
@@ -86,7 +91,8 @@ class Generation(System):
         knowledge, instances = learn(self, rows, aligner, seed)
         self._adopt(knowledge)
         self._language_model = language_model.learn(instances, self.codebook)
-        self.precedents = consensus.gather(instances if self.consensus else (), self.codebook)
+        kept = instances if self.consensus or self.fluency else ()
+        self._remember(consensus.gather(kept, self.codebook))
         return instances
 
     def save(self) -> Saved:
@@ -99,7 +105,13 @@ class Generation(System):
     def load(self, saved: Saved) -> None:
         self._adopt(cattrs.preconf.json.make_converter().structure(saved.values, Knowledge))
         self._language_model = language_model.restore(saved.arrays, self.action_count)
-        self.precedents = consensus.restore(saved.arrays, self.codebook)
+        self._remember(consensus.restore(saved.arrays, self.codebook))
+
+    def _remember(self, precedents: Precedents) -> None:
+        if (self.consensus or self.fluency) and not len(precedents.words.values):
+            raise ValueError("the training texts have no words")
+        self.precedents = precedents
+        self.ngrams = Fluency(precedents.words, self.action_count) if self.fluency else None
 
     def _adopt(self, knowledge: Knowledge) -> None:
         self.knowledge, self.codebook = knowledge, Codebook(knowledge.grammar)

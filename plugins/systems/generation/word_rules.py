@@ -40,10 +40,11 @@ def learn_word_rules(
     )
     last = {w for w, count in ends.items() if count >= 0.03 * counts[w] and not is_punctuation(w)}
     stray = {word for word, count in values.items() if 0 < counts[word] < 0.25 * count}
+    hedges = _hedges(pairs)
     return WordRules(
         (last - english.DANGLING if is_english else last) | set(filter(is_placeholder, counts)),
-        _owners(pairs),
-        _hedges(pairs),
+        {word: owner for word, owner in _owners(pairs).items() if word not in hedges},
+        hedges,
         stray - {word for words in names.values() for word in words},
         {word for word, count in counts.items() if count > 0.15 * len(texts)},
     )
@@ -55,10 +56,18 @@ def _hedges(pairs: Sequence[Pair]) -> dict[str, str]:
         rows = [pair for pair in pairs if any(slot.value == value for slot in pair.frame.slots)]
         # Writers add such clauses unasked, so less is demanded than of an attribute's words.
         needed = max(0.6, 5 * len(rows) / len(pairs))
+        usual = _usual_in_an_act([p for p in pairs if all(s.value != value for s in p.frame.slots)])
         for word, count in sorted(Counter(w for pair in rows for w in set(pair.words)).items()):
-            if count >= max(5, 0.1 * len(rows), needed * everywhere[word]):
+            if count >= max(5, 0.1 * len(rows), needed * everywhere[word]) and word not in usual:
                 found[word] = value
     return {word: value for word, value in found.items() if not is_placeholder(word)}
+
+
+def _usual_in_an_act(pairs: Sequence[Pair]) -> set[str]:
+    """A rare act may need a word that mostly does other work, as "there are no" needs "there"."""
+    rows = Counter(pair.frame.act for pair in pairs)
+    uses = Counter((pair.frame.act, word) for pair in pairs for word in set(pair.words))
+    return {word for (act, word), count in uses.items() if count >= max(3, 0.2 * rows[act])}
 
 
 def _owners(pairs: Sequence[Pair]) -> dict[str, str]:

@@ -78,13 +78,14 @@ def write(
                 del waiting[mr]
 
     if system.faithful or width > 1:
-        attempt(waiting, width, Checks(system.faithful, system.faithful))
+        attempt(waiting, width, Checks(system.faithful, system.faithful, fluent=True))
     if system.faithful:
-        attempt(waiting, WIDER * system.beam, Checks(faithful=True, whole=True))
-        attempt(waiting, WIDER * system.beam, Checks(faithful=True, whole=False))
+        # A rare value's only wording may look odd, or loop.
+        attempt(waiting, WIDER * system.beam, Checks(faithful=True, whole=True, fluent=False))
+        attempt(waiting, WIDER * system.beam, Checks(faithful=True, whole=False, fluent=False))
         while easier := {mr: r for mr in waiting if (r := _easier(system, waiting[mr]))}:
             waiting |= easier
-            attempt(easier, width, Checks(faithful=True, whole=True))
+            attempt(easier, width, Checks(faithful=True, whole=True, fluent=True))
     frames = list(dict.fromkeys(request.frame for request in waiting.values()))
     guesses = dict(zip(frames, greedy(system, policy, frames) if frames else [], strict=True))
     finish = _last_resort if system.faithful else _sentence
@@ -159,7 +160,7 @@ def _said_twice(system: "Generation", request: Request, text: str) -> bool:
 def _sentence(system: "Generation", request: Request, candidate: Candidate) -> Sentence:
     knowledge, doubts = system.knowledge, []
     words = candidate.words + knowledge.surface.final_stop(request.frame.act, candidate.words)
-    text, raw = (knowledge.surface.write(words, request.values, raw=raw) for raw in (False, True))
+    text, raw = knowledge.surface.write(words, request.values)
     for slot in request.frame.slots if system.faithful else ():
         evidence = knowledge.evidence[system.codebook.slot[slot]]
         if slot.value in (YES, NO) and evidence.alone != NEEDS_EVIDENCE:
