@@ -9,20 +9,8 @@ from pathlib import Path
 
 from il_nlg.core import InputError, __version__, unknown
 
-NAMES = (
-    *(
-        "rollouts",
-        "top_k",
-        "tagging",
-        "training",
-        "cores",
-        "generating",
-        "scaling",
-        "sweep",
-        "plain_plugins",
-    ),
-    *("flips", "few_rows", "alignment"),
-)
+SPEED = ("rollouts", "top_k", "tagging", "training", "cores", "generating", "scaling", "sweep")
+NAMES = (*SPEED, "plain_plugins", "flips", "few_rows", "alignment")
 
 
 def _processor() -> str:

@@ -12,19 +12,21 @@ PROGRAM = Path(sys.executable).with_name("il-nlg")
 
 class Usage(NamedTuple):
     seconds: float
+    cpu_seconds: float
     gigabytes: float
     printed: str
 
 
-def run(*command: object) -> Usage:
-    started = time.perf_counter()
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as process:
+def run(*command: object, folder: Path | None = None) -> Usage:
+    started, words = time.perf_counter(), list(map(str, command))
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, cwd=folder) as process:
         printed = process.stdout.read() if process.stdout else ""
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise RuntimeError(f"{command} failed")
     unit = 1 if sys.platform == "darwin" else 1024
-    return Usage(time.perf_counter() - started, usage.ru_maxrss * unit / 1e9, printed)
+    seconds, cpu_seconds = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
+    return Usage(seconds, cpu_seconds, usage.ru_maxrss * unit / 1e9, printed)
 
 
 def call(module: str, function: str, *arguments: object) -> Usage:

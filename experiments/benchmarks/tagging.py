@@ -4,12 +4,12 @@ Both make three passes, roll in with the learned policy, mix their roll-outs and
 """
 
 import json
-import resource
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+
+import numpy as np
 
 from il_nlg.core import (
     Batch,
@@ -23,6 +23,7 @@ from il_nlg.core import (
     load,
     walk,
 )
+from il_nlg.experiments.benchmarks.processes import run
 
 DATA, REPEATS, PASSES = "ud-ewt", 3, 3
 # Both learners see each example once a pass. Our r and its 22 bits were chosen on validation.
@@ -30,7 +31,7 @@ OURS = {
     "preset": "paper",
     "epochs": PASSES,
     "rollout.top_k": 0,
-    "strategy": {"schedule": "fixed", "expert_probability": 0.5, "correction": "off"},
+    "strategy": {"schedule": "fixed", "correction": "off"},
     "learner": {"passes": 1, "r": 1},
 }
 THEIRS = (
@@ -64,34 +65,36 @@ def measure() -> Iterator[tuple[str, str]]:
         # It rolls out with the learned policy with probability 1 - (1 - alpha) ** examples seen.
         # This alpha makes that a half on average; the default leaves nearly all to the expert.
         alpha = 1.594 / (PASSES * sum(len(row.input) for row in corpus.splits["train"]))
-        theirs = f"{THEIRS} --search {len(tags)} -d train"
-        programs = {
-            "ours": (OUR_PROGRAM, json.dumps([DATA, OURS, "ours", True])),
-            "cold": (OUR_PROGRAM, json.dumps([DATA, OURS, "ours", False])),
-            "even": (THEIR_PROGRAM, f"{theirs} --search_alpha {alpha} -f even"),
-            "default": (THEIR_PROGRAM, f"{theirs} -f default"),
-        }
-        rounds = [{k: _run(folder, *v) for k, v in programs.items()} for _ in range(REPEATS)]
-        training, whole = ({k: min(r[k][i] for r in rounds) for k in programs} for i in (0, 1))
-        accuracy = evaluate(corpus, load(folder / "ours"), OURS)["accuracy"]
-        yield "il-nlg: test accuracy", f"{accuracy:.2f}%"
-        yield "il-nlg: CPU seconds", f"{training['ours']:.2f} ({whole['cold']:.2f} whole process)"
-        for mix in ("even", "default"):
-            _run(folder, THEIR_PROGRAM, f"--quiet -t -i {mix} -d test -p predictions")
+        mixes = {"even mix": (0.5, f"--search_alpha {alpha}"), "its default mix": (1.0, "")}
+        for mix, (share, option) in mixes.items():
+            ours = {**OURS, "strategy.expert_probability": share}
+            programs = [
+                (OUR_PROGRAM, json.dumps([DATA, ours, "ours", True])),
+                (OUR_PROGRAM, json.dumps([DATA, ours, "ours", False])),
+                (THEIR_PROGRAM, f"{THEIRS} {option} --search {len(tags)} -d train -f theirs"),
+            ]
+            rounds = [[_seconds(folder, *one) for one in programs] for _ in range(REPEATS)]
+            (training, _), (_, whole), theirs = np.min(rounds, axis=0)
+            _seconds(folder, THEIR_PROGRAM, "--quiet -t -i theirs -d test -p predictions")
             lines = filter(None, (folder / "predictions").read_text().splitlines())
             outputs = [" ".join(tags[int(n) - 1] for n in line.split()) for line in lines]
-            peer = f"Vowpal Wabbit, {mix} mix"
-            yield f"{peer}: test accuracy", f"{evaluate(corpus, outputs, OURS)['accuracy']:.2f}%"
-            yield f"{peer}: CPU seconds", f"{training[mix]:.2f} ({whole[mix]:.2f} whole process)"
-            ratios = training["ours"] / training[mix], whole["cold"] / whole[mix]
-            yield f"{peer}: our time over its", "{:.2f} ({:.2f} whole process)".format(*ratios)
+            scores = [
+                evaluate(corpus, x, OURS)["accuracy"] for x in (load(folder / "ours"), outputs)
+            ]
+            yield f"{mix}: test accuracy, ours and its", "{:.2f}% and {:.2f}%".format(*scores)
+            for part, mine, its in zip(
+                ("training", "whole process"), (training, whole), theirs, strict=True
+            ):
+                yield (
+                    f"{mix}: CPU seconds, {part}",
+                    f"{mine:.2f} and {its:.2f}: {mine / its:.2f} of its time",
+                )
 
 
-def _run(folder: Path, program: str, argument: str) -> tuple[float, float]:
+def _seconds(folder: Path, program: str, argument: str) -> tuple[float, float]:
     """The CPU seconds of training, and of the whole process."""
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    printed = subprocess.check_output([sys.executable, "-c", program, argument], cwd=folder)
-    return float(printed), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    usage = run(sys.executable, "-c", program, argument, folder=folder)
+    return float(usage.printed), usage.cpu_seconds
 
 
 def _export(corpus: Corpus, folder: Path) -> Sequence[str]:

@@ -63,8 +63,9 @@ class _Usage:
 
 
 def learn_evidence(
-    pairs: Sequence[Pair], names: Mapping[Slot, Sequence[str]]
+    pairs: Sequence[Pair], names: Mapping[Slot, Sequence[str]], *, unknown_is_marked: bool
 ) -> dict[Slot, Evidence]:
+    """`unknown_is_marked`: some words say UNKNOWN whatever the attribute, and one is demanded."""
     constants = [slot for slot in names if slot.constant]
     candidates = {word for slot in constants for word in names[slot]}
     shared = {word for word in candidates if sum(is_own_word(word, s) for s in constants) > 1}
@@ -77,10 +78,10 @@ def learn_evidence(
         yes_no = [slot for slot in slots if slot.value in (YES, NO)]
         least = min((found[slot].repeated for slot in yes_no), default=0)
         found |= {slot: attrs.evolve(found[slot], repeated=least) for slot in yes_no}
-        # To name an attribute without a placeholder can't be to say any of its verbatim values.
-        for slot in (slot for slot in slots if slot.value == UNKNOWN and len(slots) == 1):
-            demand = min(found[slot].alone, NEEDS_NAME)
-            found[slot] = Evidence(alone=demand, repeated=demand)
+        if unknown_is_marked and slots == [unknown := Slot(attribute, UNKNOWN)]:
+            # With no other value to tell it from, its name is enough.
+            demand = min(found[unknown].alone, NEEDS_NAME)
+            found[unknown] = Evidence(alone=demand, repeated=demand)
     return found
 
 

@@ -17,6 +17,7 @@ from il_nlg.plugins.systems.generation.delexicalise import (
 from il_nlg.plugins.systems.generation.evidence import Evidence, learn_evidence
 from il_nlg.plugins.systems.generation.frames import Aligner, Frame, Pair, Phrase, Slot, phrases_of
 from il_nlg.plugins.systems.generation.grammar import Grammar, learn_grammar
+from il_nlg.plugins.systems.generation.mr import UNKNOWN
 from il_nlg.plugins.systems.generation.names import find_names
 from il_nlg.plugins.systems.generation.selection import pair_of, tidy_rows, without_oddities
 from il_nlg.plugins.systems.generation.shortening import shortened
@@ -104,13 +105,15 @@ def learn(
             values[row.pair.words[position][1:-1]][fold(value)] += 1
     # An attribute with one value, such as a corpus's only type, can't be invented wrongly.
     varied = sum((counts for counts in values.values() if len(counts) > 1), Counter[str]())
-    evidence = learn_evidence(real, names) if options.faithful else {}
+    word_rules = learn_word_rules(real, names, varied, is_english)
+    marked = UNKNOWN in word_rules.hedges.values()
+    evidence = learn_evidence(real, names, unknown_is_marked=marked) if options.faithful else {}
     knowledge = Knowledge(
         kinds,
         {name: [value for value, _ in counts.most_common(5)] for name, counts in values.items()},
         grammar,
         [evidence.get(slot, Evidence()) for slot in grammar.slots],
-        learn_word_rules(real, names, varied, is_english),
+        word_rules,
         surface,
         _habits(rows),
     )

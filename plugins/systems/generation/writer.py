@@ -8,7 +8,7 @@ from il_nlg.core import Policy, States
 from il_nlg.plugins.systems.generation.beam import Checks
 from il_nlg.plugins.systems.generation.evidence import NEEDS_EVIDENCE
 from il_nlg.plugins.systems.generation.frames import Frame
-from il_nlg.plugins.systems.generation.mr import MR, NO, YES, Item
+from il_nlg.plugins.systems.generation.mr import MR, NO, UNKNOWN, YES, Item
 from il_nlg.plugins.systems.generation.pins import pinned
 from il_nlg.plugins.systems.generation.search import Candidate, beam_search, greedy
 from il_nlg.plugins.systems.generation.text import fold, is_punctuation
@@ -124,6 +124,7 @@ def _choose(
         if system.faithful and (
             _said_twice(system, request, sentence.text)
             or _is_ragged(candidate.words)
+            or _hides_ignorance(system, request.frame, candidate.words)
             or system.knowledge.surface.coins_a_word(candidate.words, request.values)
         ):
             continue
@@ -141,6 +142,13 @@ def _is_ragged(words: Sequence[str]) -> bool:
     marks = Counter(words)
     quotes = sum(marks[quote] for quote in '"„“”«»')
     return not words or is_punctuation(words[0]) or quotes % 2 == 1 or marks["("] != marks[")"]
+
+
+def _hides_ignorance(system: "Generation", frame: Frame, words: Sequence[str]) -> bool:
+    """Whether a value is UNKNOWN, and the sentence has none of the words that say so."""
+    hedges = system.knowledge.word_rules.hedges
+    due = any(slot.value == UNKNOWN for slot in frame.slots) and UNKNOWN in hedges.values()
+    return due and UNKNOWN not in map(hedges.get, words)
 
 
 def _said_twice(system: "Generation", request: Request, text: str) -> bool:

@@ -7,6 +7,7 @@ import pytest
 
 from il_nlg.core import Batch, Mixture, Ragged, Training, advance, begin, configure, prepare
 from il_nlg.plugins.systems.generation import consensus
+from il_nlg.plugins.systems.generation.fluency import Fluency
 from tests.ferries import ferry_pairs, groundwork_for
 
 
@@ -86,5 +87,28 @@ def test_agreement_equals_its_definition():
 
     frame = next(one.input for one in groundwork.instances if one.input.act == "hi")
     encoded = Ragged.of([system.codebook.encode(text.split()) for text in candidates])
-    found = consensus.agreement(system.precedents, system.codebook, frame, encoded)
-    assert found == pytest.approx([plain(text) for text in candidates])
+    other = next(one.input for one in groundwork.instances if one.input.act == "bye")
+    near = consensus.Neighbourhoods(system.precedents, system.codebook, [other, frame])
+    for _ in range(2):
+        found = near.agreement(np.ones(len(candidates), int), encoded)
+        assert found == pytest.approx([plain(text) for text in candidates], rel=1e-5)
+
+
+def test_oddness_equals_its_definition():
+    draws = np.random.default_rng(0)
+    texts = [draws.integers(1, 6, draws.integers(1, 7)).tolist() for _ in range(30)]
+    padded = [[0, 0, 0, *text, 0] for text in texts]
+    events = [tuple(text[n - 3 : n + 1]) for text in padded for n in range(3, len(text))]
+
+    def plain(event):
+        share = chance = (sum(one[-1] == event[-1] for one in events) + 0.5) / len(events)
+        for start in (2, 1, 0):
+            after = Counter(one[-1] for one in events if one[start:3] == event[start:3])
+            if after:
+                mass = max(after[event[-1]] - 0.9, 0) + 0.9 * len(after) * chance
+                chance = mass / after.total()
+        return max(1 - np.log(chance / share), 0)
+
+    probes = np.concatenate([events[:40], draws.integers(0, 7, (60, 4))])
+    found = Fluency(Ragged.of(texts), 7).oddness(probes[:, 2::-1], probes[:, 3])
+    assert found == pytest.approx([plain(tuple(event)) for event in probes.tolist()])

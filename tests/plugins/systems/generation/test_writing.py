@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from il_nlg.core import InputError, evaluate, load, open_corpus, train
 from il_nlg.plugins.systems.generation import MR, Item, parse_mr
-from tests.ferries import WHOLE, corpus_of, ferry_pairs
+from tests.ferries import PIERS, WHOLE, corpus_of, ferry_pairs
 
 FIXTURE = Path(__file__).with_name("demo-format-1.model")
 
@@ -204,3 +204,26 @@ def test_a_value_brings_its_own_noun():
 def test_an_english_sentence_never_ends_on_with():
     pairs = 5 * [("more()", "what can i help you with")] + [("more()", "can i help you further")]
     assert not train(corpus_of(pairs)).generate(["more()"])[0].endswith("with")
+
+
+def test_a_rare_act_keeps_the_words_that_mostly_come_with_dont_care():
+    pairs = [(f"offer(pier='{p}')", f"A ferry leaves {p}.") for p in 20 * PIERS]
+    pairs += [
+        (f"all(pier='{p}';cafe=dont_care)", f"There are boats at {p}, cafe or not.")
+        for p in 2 * PIERS
+    ]
+    pairs += [(f"none(pier='{p}')", f"There are no boats at {p}.") for p in PIERS[:5]]
+    model = train(corpus_of(pairs), WHOLE)
+    assert model.generate(["none(pier='Far Key')"]) == ["There are no boats at Far Key."]
+
+
+def test_unknown_values_are_said_in_a_pair_that_training_lacked():
+    names = ["pier", "time", "fare", "deck"]
+    pairs = [(f"offer({n}='{p}')", f"The {n} is {p} or so.") for n in names for p in PIERS]
+    for a, b in 3 * [("pier", "time"), ("pier", "fare"), ("pier", "deck"), ("time", "fare")]:
+        pairs.append((f"sorry({a}=none;{b}=none)", f"We know nothing of {a} or {b}."))
+    model = train(corpus_of(pairs), WHOLE)
+    assert model.generate(["sorry(deck=none;time=none)"]) == ["We know nothing of time or deck."]
+    # Neither of these ever came first, so the words for not knowing are out of their reach.
+    sentence = written(model, "sorry(deck=none;fare=none)")[0]
+    assert sentence.doubts or "nothing" in sentence.text
