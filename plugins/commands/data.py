@@ -1,12 +1,12 @@
 """`il-nlg data`: lists, fetches and inspects corpora."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from il_nlg.plugins.kit.console import DataArgument, PluginOption, SetOption, overrides
+from il_nlg.plugins.kit.console import DataArgument, PluginOption, SetOption, overrides, print_table
 
 if TYPE_CHECKING:
     from il_nlg.core import Corpus, Settings
@@ -26,7 +26,7 @@ def list_corpora(plugin: PluginOption = None) -> None:
         present = [path.is_file() for path in _paths(source)]
         state = "ready" if all(present) else "to download"
         lines.append((component.name, state, (source.__doc__ or "").partition("\n")[0]))
-    _print_table(("name", "state", "description"), lines)
+    print_table(("name", "state", "description"), lines)
 
 
 @command.command()
@@ -78,13 +78,13 @@ def _inspect_generation(corpus: "Corpus", settings: "Settings", samples: int) ->
     train, system = corpus.splits["train"], settings.build("system")
     instances = system.learn(train, settings.build("aligner"), 0)
     acts = Counter(row.input.act or "(no act)" for row in train)
-    _print_table(("act", "train rows"), acts.most_common())
+    print_table(("act", "train rows"), acts.most_common())
     print()
     kinds: dict[tuple[str, str], list[str]] = {}
     for attribute, values in system.describe().items():
         for value, kind in values.items():
             kinds.setdefault((attribute, kind), []).append(value)
-    _print_table(
+    print_table(
         ("attribute", "kind", "values such as"),
         [(*key, _some(values)) for key, values in sorted(kinds.items())],
     )
@@ -112,16 +112,7 @@ def _print_splits(corpus: "Corpus", keys: dict[str, Any]) -> None:
             own = keys_of(rows)
             share = f"{sum(key in seen for key in own) / len(own):.0%}"
             lines[name] += [len(set(own)), "" if name == "train" else share]
-    _print_table(header, lines.values())
-
-
-def _print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    from rich.cells import cell_len, set_cell_size
-
-    lines = [[str(cell) for cell in row] for row in (header, *rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        print("  ".join(map(set_cell_size, line, widths)).rstrip())
+    print_table(header, lines.values())
 
 
 def _paths(source: Any) -> list[Any]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from il_nlg.plugins.kit.console import DataArgument, PluginOption, SetOption, overrides
+from il_nlg.plugins.kit.console import DataArgument, PluginOption, SetOption, overrides, print_table
 
 if TYPE_CHECKING:
     from il_nlg.core import Corpus, Scores
@@ -50,7 +50,7 @@ def command(
     else:
         for one in faulty:
             print(f"{one['row']}\n  {one['output']}\n  {'; '.join(one['faults'])}")
-        _print_table(table)
+        _print_scores(table)
         print(scores.signature)
     if corpus.notice:
         print(corpus.notice, file=sys.stderr)
@@ -69,12 +69,10 @@ def _faulty(
             yield {"row": row.origin, "output": output, "faults": faults}
 
 
-def _print_table(table: dict[str, dict[str, float | None]]) -> None:
+def _print_scores(table: dict[str, dict[str, float | None]]) -> None:
     names = list(table["full"])
-    lines = [["subset", "rows", *map(str.upper, names[1:])]]
+    lines = []
     for subset, values in table.items():
         scores = ("-" if values[name] is None else f"{values[name]:.2f}" for name in names[1:])
         lines.append([subset, str(values["rows"]), *scores])
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for first, *rest in lines:
-        print(first.ljust(widths[0]), *map(str.rjust, rest, widths[1:]), sep="  ")
+    print_table(["subset", "rows", *map(str.upper, names[1:])], lines, figures=True)

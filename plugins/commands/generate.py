@@ -13,7 +13,7 @@ from il_nlg.plugins.kit.console import PluginOption, overrides
 def command(
     model: Annotated[Path, typer.Argument(help="A model file.")],
     file: Annotated[
-        Path | None, typer.Argument(help="One MR a line; standard input by default.")
+        Path | None, typer.Argument(help="One MR a line, or a table; standard input by default.")
     ] = None,
     n_best: Annotated[
         int,
@@ -32,19 +32,20 @@ def command(
         bool, typer.Option("--keep-going", help="Answer a bad or empty line with an empty one.")
     ] = False,
     encoding: Annotated[str, typer.Option(help="The input's encoding.")] = "utf-8",
+    sheet: Annotated[str, typer.Option(help="The sheet of a workbook.")] = "",
     plugin: PluginOption = None,
 ) -> None:
     """Print a sentence for each MR, as the lines arrive."""
     from il_nlg.core import load
     from il_nlg.plugins.commands.answers import Answerer
-    from il_nlg.plugins.commands.lines import read_lines
+    from il_nlg.plugins.commands.inputs import read_inputs
 
     overrides(None, plugin)
     loaded, failed = load(model), False
     answerer = Answerer(loaded, n_best, raw, sample)
     if loaded.notice:
         print(loaded.notice, file=sys.stderr)
-    for arrived in read_lines(None if file == Path("-") else file, encoding):
+    for arrived in read_inputs(None if file == Path("-") else file, loaded.system, encoding, sheet):
         for answer in answerer.answer([line for line in arrived if line[1] or keep_going]):
             if answer.error and not keep_going:
                 raise InputError(f"{answer.place}: {answer.error}")

@@ -8,27 +8,21 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from il_nlg.core import InputError
-from il_nlg.plugins.kit.text import MAX_ROW_LENGTH, too_long
+from il_nlg.plugins.kit.text import MAX_ROW_LENGTH, too_long, unquoted
 
 Line = tuple[str, str | InputError]
 """The line's place, and its text or why it has none."""
 
-_HEADER = re.compile(r"mrs?|da|inputs?|meaning.?representations?")
+INPUT_HEADER = re.compile(r"mrs?|da|inputs?|meaning.?representations?")
 _UNDECODED = re.compile("[\0\udc80-\udcff]")
 
 
 def read_lines(path: Path | None, encoding: str) -> Iterator[list[Line]]:
-    """From a file, the MR column of a table, or standard input."""
-    if (
-        path
-        and path.suffix.lower() in (".csv", ".tsv", ".xlsx")
-        and (cells := _column(path, encoding))
-    ):
-        yield cells
-        return
+    """From a file, or else from standard input."""
     try:
+        "".encode(encoding)  # Refuses codecs such as hex, which are not for text.
         decoder = codecs.getincrementaldecoder(encoding)("surrogateescape")
-    except LookupError:
+    except (LookupError, UnicodeError):
         raise InputError(f"--encoding: unknown encoding {encoding!r}") from None
     newlines = io.IncrementalNewlineDecoder(decoder, translate=True)
     number, pending, chunk = 0, "", b" "
@@ -46,7 +40,7 @@ def read_lines(path: Path | None, encoding: str) -> Iterator[list[Line]]:
                 (f"{path or 'stdin'}:{n}", _checked(text, encoding))
                 for n, text in enumerate(texts, number + 1)
             ]
-            header = not number and texts and _HEADER.fullmatch(str(lines[0][1]).lower())
+            header = not number and texts and INPUT_HEADER.fullmatch(str(lines[0][1]).lower())
             number += len(texts)
             yield lines[1:] if header else lines
 
@@ -54,27 +48,4 @@ def read_lines(path: Path | None, encoding: str) -> Iterator[list[Line]]:
 def _checked(text: str, encoding: str) -> str | InputError:
     if _UNDECODED.search(text):
         return InputError(f"not {encoding.upper()} text; name its encoding with --encoding")
-    text = text.replace("\ufeff", "").strip()
-    # A spreadsheet quotes a cell that holds a comma.
-    return text[1:-1].replace('""', '"') if re.fullmatch(r'"([^"]|"")*+"', text) else text
-
-
-def _column(path: Path, encoding: str) -> list[Line]:
-    from il_nlg.plugins.kit.tables import NoHeaderError, read_table
-
-    try:
-        records = read_table(
-            path,
-            lambda names: any(map(_HEADER.fullmatch, names)),
-            expected="a column called mr",
-            encoding=encoding,
-            options="--",
-        )
-    except NoHeaderError:
-        if path.suffix.lower() == ".xlsx":
-            raise
-        return []
-    column = next(
-        (name for record in records for name in record.cells if _HEADER.fullmatch(name)), ""
-    )
-    return [(record.place, record.text(column)) for record in records]
+    return unquoted(text.replace("\ufeff", "").strip())

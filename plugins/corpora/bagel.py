@@ -8,8 +8,8 @@ from pathlib import Path
 import attrs
 
 from il_nlg.core import Corpus, InputError, Row
-from il_nlg.plugins.corpora.files import FileReader, blaming, opening, pair
-from il_nlg.plugins.kit.text import numbered_lines, read_text
+from il_nlg.plugins.corpora.files import FileReader, opening, pair
+from il_nlg.plugins.kit.text import blaming, numbered_lines, read_text
 from il_nlg.plugins.systems.generation import MR, Protocol, Span, parse_mr
 
 _LINE = re.compile(r'FULL_DA\b.*|ABSTRACT_DA\s*=(?P<mr>.*)|->\s*"(?P<text>.*)"\s*;?|')
@@ -29,6 +29,8 @@ class BagelReader(FileReader):
         for number, line in numbered_lines(file, read_text(file, self.encoding)):
             with blaming(place := f"{file}:{number}"):
                 match = _LINE.fullmatch(line.strip())
+                if line.lstrip().startswith("FULL_DA") and not waiting:
+                    mr = None  # The next text must not fall to the previous MR.
                 if match and match["mr"] is not None and not waiting:
                     mr, waiting = parse_mr(match["mr"]), place
                 elif not match or match["mr"] is not None or (match["text"] and not mr):

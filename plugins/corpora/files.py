@@ -1,7 +1,5 @@
 """What all readers share: a corpus is one file, or a folder with a file for each split."""
 
-import contextlib
-import functools
 import re
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
@@ -11,6 +9,7 @@ from typing import ClassVar
 import attrs
 
 from il_nlg.core import Corpus, InputError, Reader, Row, option, warn
+from il_nlg.plugins.kit.meaning import meaning
 from il_nlg.plugins.kit.tables import SUFFIXES
 from il_nlg.plugins.systems.generation import MR
 
@@ -103,24 +102,8 @@ def opening(file: Path) -> str:
         return content.read(4096).decode("ascii", "ignore").replace("\0", "")
 
 
-@contextlib.contextmanager
-def blaming(place: str) -> Iterator[None]:
-    """Put the place in front of any InputError."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
-
-
 def pair(mr: MR, text: str, place: str) -> Row:
     """A row of a generation corpus, grouped with those whose MR means the same."""
     if not (text := " ".join(text.split())):
         raise InputError(f"{place}: the row has no text")
     return Row(mr, text, place, group=meaning(mr))
-
-
-@functools.lru_cache(2**14)
-def meaning(mr: MR) -> str:
-    """The same for MRs that differ only in order, letter case or the spelling of yes and no."""
-    items = sorted((item.attribute, item.special or item.value.lower()) for item in mr.items)
-    return repr((mr.act, items))

@@ -3,28 +3,24 @@
 import contextlib
 import functools
 import json
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import attrs
 
 from il_nlg.core import InputError, Row, option, unknown, warn
-from il_nlg.plugins.corpora.files import SPLIT_NAMES, FileReader, blaming, pair
-from il_nlg.plugins.kit.tables import SUFFIXES, Record, read_table
-from il_nlg.plugins.kit.text import decode_json, fold_name
-from il_nlg.plugins.systems.generation import parse_mr
-
-_MR_COLUMN = re.compile(r"mrs?|meaning.?representations?")
-_PERHAPS_MR_COLUMN = re.compile(r"da|dialog(ue)?.?act|act|input|source|src|meaning")
-_TEXT_COLUMN = re.compile(
-    r"((human.?)?ref(erence)?|text|sentence|utterance|target|tgt|output|response)s?[ _-]?\d*"
+from il_nlg.plugins.corpora.files import SPLIT_NAMES, FileReader, pair
+from il_nlg.plugins.kit.columns import (
+    BOOKKEEPING,
+    TEXT_COLUMN,
+    attributes_as_json,
+    has_mrs,
+    listed,
+    mr_columns,
 )
-_BOOKKEEPING = re.compile(r"id|idx|index|#|split|unnamed: \d+")
-_ABSENT = ("", "-", "–", "N/A", "n/a", "#N/A", "NaN", "NULL", "null")
-_FAILED = ("#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
-_SAMPLE = 20
+from il_nlg.plugins.kit.tables import SUFFIXES, Record, column_names, read_table
+from il_nlg.plugins.kit.text import blaming, decode_json, fold_name
+from il_nlg.plugins.systems.generation import parse_mr
 
 
 @attrs.frozen
@@ -61,12 +57,12 @@ class TableReader(FileReader):
         )
         if not records:
             return
-        names = list(dict.fromkeys(name for record in records for name in record.cells))
+        names = column_names(records)
         with blaming(str(file)):
             texts = self._one_kind_of_text(names)
             others = [name for name in names if name not in texts]
-            mr_column = self._find_mr_column(others, records[:_SAMPLE])
-            columns = [] if mr_column else self._attribute_columns(others, records[:_SAMPLE])
+            mr_column = self._find_mr_column(others, records)
+            columns = [] if mr_column else self._attribute_columns(others, records)
         if columns and not self.attributes:
             warn(
                 f"no MR column, so each MR is made of the columns {', '.join(columns)}; "
@@ -75,7 +71,11 @@ class TableReader(FileReader):
         parse = functools.cache(parse_mr)
         for record in records:
             with blaming(record.place):
-                cell = record.cells.get(mr_column, "") if mr_column else _cells(record, columns)
+                cell = (
+                    record.cells.get(mr_column, "")
+                    if mr_column
+                    else attributes_as_json(record, columns)
+                )
                 if isinstance(cell, list):
                     raise InputError(f"expected one MR in {mr_column!r}, but found several")
                 mr = parse(cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False))
@@ -86,7 +86,7 @@ class TableReader(FileReader):
         if self.text_column:
             return [name for name in names if name == fold_name(self.text_column)]
         taken = [fold_name(name) for name in (self.mr_column, *self.attributes)]
-        return [name for name in names if _TEXT_COLUMN.fullmatch(name) and name not in taken]
+        return [name for name in names if TEXT_COLUMN.fullmatch(name) and name not in taken]
 
     def _one_kind_of_text(self, names: Sequence[str]) -> list[str]:
         """Numbered columns belong together, as do a target and its list of references."""
@@ -96,28 +96,25 @@ class TableReader(FileReader):
             raise InputError(_ambiguous("text", columns))
         return columns
 
-    def _find_mr_column(self, names: Sequence[str], sample: Sequence[Record]) -> str | None:
+    def _find_mr_column(self, names: Sequence[str], records: Sequence[Record]) -> str | None:
         if self.mr_column:
             return _existing(self.mr_column, names)
         if self.attributes:
             return None
-        found = [name for name in names if _MR_COLUMN.fullmatch(name)] or [
-            name for name in names if _PERHAPS_MR_COLUMN.fullmatch(name) and _has_mrs(sample, name)
-        ]
-        if len(found) > 1:
+        if len(found := mr_columns(names, records)) > 1:
             raise InputError(_ambiguous("mr", found))
         return found[0] if found else None
 
-    def _attribute_columns(self, names: Sequence[str], sample: Sequence[Record]) -> list[str]:
+    def _attribute_columns(self, names: Sequence[str], records: Sequence[Record]) -> list[str]:
         if self.attributes:
             return [_existing(name, names) for name in self.attributes]
         for name in names:
-            if name not in ("attributes", "slots") and _has_mrs(sample, name):
+            if name not in ("attributes", "slots") and has_mrs(records, name):
                 raise InputError(
                     f"the column {name!r} seems to hold MRs; say so with --set "
                     f'corpus.mr_column="{name}", or list the attributes in corpus.attributes'
                 )
-        return [name for name in names if not _BOOKKEEPING.fullmatch(name)]
+        return [name for name in names if not BOOKKEEPING.fullmatch(name)]
 
 
 def _ambiguous(what: str, columns: Sequence[str]) -> str:
@@ -131,33 +128,6 @@ def _existing(name: str, names: Sequence[str]) -> str:
     return fold_name(name)
 
 
-def _has_mrs(sample: Sequence[Record], column: str) -> bool:
-    """A value such as `Lido (north)` parses too, so only an MR with values counts."""
-    for cell in (record.cells.get(column) for record in sample):
-        with contextlib.suppress(InputError):
-            if isinstance(cell, dict) or any(value for _, value in parse_mr(str(cell)).items):
-                return True
-    return False
-
-
-def _cells(record: Record, columns: Sequence[str]) -> dict[str, Any]:
-    """The attributes that a row has, as in a JSON MR."""
-    cells: dict[str, Any] = {}
-    for name in columns:
-        cell = record.cells.get(name, "")
-        if cell in _FAILED:
-            raise InputError(f"{name!r} holds the spreadsheet error {cell}")
-        if isinstance(cell, dict):
-            cells[name] = cell
-        elif values := [one for one in _listed(cell) if one is not None and one not in _ABSENT]:
-            cells[name] = ["" if value == "?" else value for value in values]
-    return cells
-
-
-def _listed(cell: Any) -> list[Any]:
-    return cell if isinstance(cell, list) else [cell]
-
-
 def _split_of(record: Record, attributes: Sequence[str]) -> str:
     if "split" not in record.cells or "split" in attributes:
         return ""
@@ -166,17 +136,22 @@ def _split_of(record: Record, attributes: Sequence[str]) -> str:
     return SPLIT_NAMES[name]
 
 
+def _json_list(cell: str, column: str) -> object:
+    with contextlib.suppress(json.JSONDecodeError):
+        texts, stop = decode_json(cell)
+        if stop == len(cell):
+            return texts
+    raise InputError(f"the list in {column!r} must be written as JSON, with nothing after it")
+
+
 def _references(record: Record, columns: Sequence[str]) -> list[str]:
     texts: list[str] = []
     for column in columns:
         cell = record.cells.get(column, "")
         if isinstance(cell, str) and cell.startswith(('["', "['", "[]")):
-            try:
-                cell, _ = decode_json(cell)
-            except json.JSONDecodeError:
-                raise InputError(f"the list in {column!r} must be written as JSON") from None
-        if not all(isinstance(text, str | None) for text in _listed(cell)):
+            cell = _json_list(cell, column)
+        if not all(isinstance(text, str | None) for text in listed(cell)):
             raise InputError(f"{column!r} must hold a text or a list of texts")
         # A target is often repeated among its references.
-        texts += [text for text in _listed(cell) if text and text.strip() and text not in texts]
+        texts += [text for text in listed(cell) if text and text.strip() and text not in texts]
     return texts

@@ -1,7 +1,7 @@
-"""What commands share: their usual options, and progress bars on standard error."""
+"""What commands share: their usual options, plain tables, and progress bars on standard error."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -26,6 +26,22 @@ def overrides(assignments: list[str] | None, plugins: list[Path] | None = None) 
 
     get_registry().load_files(plugins or ())
     return Layer.from_assignments(assignments or ())
+
+
+def print_table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], *, figures: bool = False
+) -> None:
+    """With `figures`, all columns but the first are aligned to the right."""
+    from rich.cells import cell_len
+
+    lines = [[str(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        cells: list[str] = []
+        for cell, width in zip(line, widths, strict=True):
+            gap = " " * (width - cell_len(cell))
+            cells.append(gap + cell if figures and cells else cell + gap)
+        print("  ".join(cells).rstrip())
 
 
 @contextlib.contextmanager

@@ -5,7 +5,7 @@ import functools
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,8 +21,9 @@ from il_nlg.core import (
     unknown,
     warn,
 )
-from il_nlg.plugins.kit.tables import JSON_SUFFIXES, NoHeaderError, read_table
-from il_nlg.plugins.kit.text import numbered_lines, read_text
+from il_nlg.plugins.kit.meaning import meaning
+from il_nlg.plugins.kit.tables import JSON_SUFFIXES, NoHeaderError, column_names, read_table
+from il_nlg.plugins.kit.text import blaming, numbered_lines, read_text, unquoted
 from il_nlg.plugins.systems.generation import MR
 
 _INPUT_COLUMN = re.compile(r"mrs?|da|meaning.?representation|dialog(ue)?.?act|input|source|src")
@@ -134,7 +135,7 @@ def _table(path: Path, encoding: str, sheet: str, options: str) -> list[_Entry] 
         if structured:
             raise
         return None
-    names = list(dict.fromkeys(name for record in records for name in record.cells))
+    names = column_names(records)
     inputs, outputs = list(filter(_INPUT_COLUMN.fullmatch, names)), _output_columns(names)
     for found in (inputs, outputs):
         if len(found) > 1:
@@ -182,9 +183,8 @@ def _lines(path: Path, lines: Sequence[tuple[int, str]]) -> list[_Entry]:
                 f"{path}:{number}: the line has a tab; give one output a line, "
                 "or a table under the header mr, output"
             )
-        # A spreadsheet that saves one column puts quotes around some of its cells.
-        if path.suffix.lower() in (".csv", ".tsv") and re.fullmatch(r'"([^"]|"")*"', text):
-            text = text[1:-1].replace('""', '"')
+        if path.suffix.lower() in (".csv", ".tsv"):
+            text = unquoted(text)
         entries.append(_Entry(f"{path}:{number}", None, text))
     if entries and _output_columns([entries[0].output.lower()]):
         return entries[1:]
@@ -207,12 +207,8 @@ def _in_order(path: Path, lines: list[str], inputs: Sequence[Any], label: str) -
     raise _MisfitError(f"{path}: {len(filled)} outputs for the {len(inputs)} rows{also} of {label}")
 
 
-def _key(input: Any) -> Hashable:
-    """The same for MRs that differ only in order or spelling."""
-    if not isinstance(input, MR):
-        return repr(input)
-    items = sorted((item.attribute, item.special or item.value.lower()) for item in input.items)
-    return input.act, *items
+def _key(input: Any) -> str:
+    return meaning(input) if isinstance(input, MR) else repr(input)
 
 
 def _by_input(
@@ -223,12 +219,10 @@ def _by_input(
     label: str,
     show: Callable[[Any], str],
 ) -> list[str]:
-    given: dict[Hashable, list[_Entry]] = defaultdict(list)
+    given: dict[str, list[_Entry]] = defaultdict(list)
     for entry in entries:
-        try:
+        with blaming(entry.place):
             parsed = parse(entry.input or "")
-        except InputError as error:
-            raise InputError(f"{entry.place}: {error}") from None
         for key in {repr(parsed), _key(parsed)}:
             given[key].append(entry)
     # An MR as the corpus spells it comes before one that only means the same.

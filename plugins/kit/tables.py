@@ -72,8 +72,7 @@ def read_table(
         text = plain.read_text(path, encoding, options=options)
         if path.suffix.lower() in JSON_SUFFIXES:
             records = list(_json_records(path, text))
-            names = list(dict.fromkeys(name for record in records for name in record.cells))
-            if not is_header(names):
+            if not is_header(names := column_names(records)):
                 raise _no_header(path, expected, names)
             return records
         if len(mark := {"tab": "\t", "\\t": "\t"}.get(separator, separator)) > 1 or mark == '"':
@@ -93,6 +92,11 @@ def read_table(
             f"choose with {options}{choice}=..."
         )
     return list(_records(path, names, (row for row in grids[key]() if row[0] > line)))
+
+
+def column_names(records: Iterable[Record]) -> list[str]:
+    """Of all records, as those from JSON may differ."""
+    return list(dict.fromkeys(name for record in records for name in record.cells))
 
 
 def write_csv(rows: Iterable[Sequence[Any]], *, bom: bool = False) -> bytes:

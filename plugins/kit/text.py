@@ -1,5 +1,6 @@
 """Reads users' text and JSON, within stated limits."""
 
+import contextlib
 import json
 import re
 import unicodedata
@@ -66,6 +67,20 @@ def numbered_lines(path: Path, text: str) -> Iterator[tuple[int, str]]:
 
 def too_long(place: str) -> InputError:
     return InputError(f"{place}: the row is longer than the limit of {MAX_ROW_LENGTH:,} characters")
+
+
+@contextlib.contextmanager
+def blaming(place: str) -> Iterator[None]:
+    """Put the place in front of any InputError."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def unquoted(line: str) -> str:
+    """Without the quotes that a spreadsheet puts around some cells when it saves one column."""
+    return line[1:-1].replace('""', '"') if re.fullmatch(r'"([^"]|"")*+"', line) else line
 
 
 def fold_name(name: str) -> str:

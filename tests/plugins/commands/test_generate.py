@@ -114,6 +114,21 @@ def test_lists_as_people_save_them(il_nlg, model, tmp_path, name, content, optio
     assert il_nlg("generate", model, tmp_path / name, *options).stdout == said("Café", "B")
 
 
+def test_a_table_of_attributes_is_read_as_training_reads_it(il_nlg, model, tmp_path):
+    (table := tmp_path / "table.csv").write_text(
+        "id,Act,Pier,time,cafe,text\n1,offer,A,9:15,-,Any text.\n2,ask,?,,,\n3,offer,B,,no,\n"
+    )
+    assert il_nlg("generate", model, table).stdout.splitlines() == [
+        "A ferry leaves A at 9:15.",
+        "Which pier suits you?",
+        "A ferry leaves B. There is no cafe.",
+    ]
+    table.write_text("act,pier,peer\noffer,A,\noffer,A,B\n")
+    done = il_nlg("generate", model, table, status=2)
+    assert done.stdout == said("A")
+    assert done.stderr.startswith(f"error: {table}:3: unknown attribute 'peer'")
+
+
 def test_another_encoding_is_named(il_nlg, model, tmp_path):
     (tmp_path / "mrs").write_bytes(f"{A}\noffer(pier=Café)".encode("cp1252"))
     error = il_nlg("generate", model, tmp_path / "mrs", status=2).stderr
