@@ -35,6 +35,7 @@ def make(
     split: Annotated[str | None, typer.Option(metavar="NAME", help="As for evaluate.")] = None,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     encoding: Encoding = "utf-8",
+    sheet: Annotated[str, typer.Option(help="The sheet of the workbooks of outputs.")] = "",
     assignments: SetOption = None,
     plugin: PluginOption = None,
 ) -> None:
@@ -46,7 +47,7 @@ def make(
 
     files = _named(outputs)
     layer = overrides(assignments, plugin)
-    corpus, split, texts = match_outputs(data, layer, split, list(files.values()), encoding)
+    corpus, split, texts = match_outputs(data, layer, split, list(files.values()), encoding, sheet)
     if corpus.system != "generation":
         raise InputError(f"{corpus.name}: only sentences for MRs can be judged")
     subsets = get_registry().find("system", corpus.system).load().subsets(corpus, split)

@@ -191,3 +191,15 @@ def test_from_outputs_to_a_verdict(il_nlg, demo, tmp_path):
     assert "synthetic" in done.stderr
     found = json.loads(il_nlg("judge", "report", "study", "--json", cwd=tmp_path).stdout)
     assert found["criteria"]["informativeness"]["mrs"] == 12
+
+
+def test_the_sheet_of_outputs_can_be_chosen(il_nlg, demo, tmp_path):
+    book = openpyxl.Workbook()
+    for title in ("old", "new"):
+        sheet = book.create_sheet(title)
+        for text in ("output", *[f"The {title} text."] * len(demo.splits["test"])):
+            sheet.append([text])
+    book.save(tmp_path / "ours.xlsx")
+    il_nlg("judge", "make", "demo", "ours.xlsx", "--sheet", "new", "--out", "study", cwd=tmp_path)
+    items = Study.load(tmp_path / "study").items.values()
+    assert {item.sentence for item in items if item.systems} == {"The new text."}
