@@ -172,7 +172,7 @@ class Training:
 
     def average(self, policies: Sequence[Scorer]) -> Scorer:
         """A policy whose scores are the mean of theirs."""
-        return self._own(self._learner.mean(policies))
+        return self._own(self._learner.mean(policies)) if len(policies) > 1 else policies[0]
 
     def best(self, policies: Sequence[Policy]) -> Policy:
         """The policy that validates best, the later of equals; the last if nothing validates."""

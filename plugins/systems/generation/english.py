@@ -7,6 +7,7 @@ _VOWEL_SOUND = re.compile(
     r"[aeio]|u(?![bnrst][aeiou]|s[ab]\b)|hour|hon[eo]|8|1[18](?!\d)|[fhlmnrsx](?![a-z])"
 )
 _CONSONANT_SOUND = re.compile(r"eu|one\b|once\b")
+_FINAL_ARTICLE = re.compile(r"((?<!\S)a|(?:^|(?<=[.!?] ))A)n? $")
 DANGLING = frozenset(("a", "an", "the", "and", "or", "but", "with", "its", "which"))
 """Words that may not end a sentence, even if some writers ended one so."""
 LEADING_ON = DANGLING | {
@@ -36,6 +37,12 @@ def looks_english(texts: Sequence[Sequence[str]]) -> bool:
 
 def article_before(word: str) -> str:
     return "an" if _VOWEL_SOUND.match(word) and not _CONSONANT_SOUND.match(word) else "a"
+
+
+def with_article_for(text: str, word: str) -> str:
+    """The text, with a final `a` or `an` made to suit the word. The A of "Pier A" is no article."""
+    found = _FINAL_ARTICLE.search(text)
+    return f"{text[: found.start() + 1]}{article_before(word)[1:]} " if found else text
 
 
 def with_suffix(stem: str, suffix: str) -> str:

@@ -17,7 +17,8 @@ from il_nlg.plugins.systems.generation.delexicalise import (
 from il_nlg.plugins.systems.generation.evidence import Evidence, learn_evidence
 from il_nlg.plugins.systems.generation.frames import Aligner, Frame, Pair, Phrase, Slot, phrases_of
 from il_nlg.plugins.systems.generation.grammar import Grammar, learn_grammar
-from il_nlg.plugins.systems.generation.mr import UNKNOWN
+from il_nlg.plugins.systems.generation.habits import Habit, learn_habits
+from il_nlg.plugins.systems.generation.mr import MR, UNKNOWN
 from il_nlg.plugins.systems.generation.names import find_names
 from il_nlg.plugins.systems.generation.selection import pair_of, tidy_rows, without_oddities
 from il_nlg.plugins.systems.generation.shortening import shortened
@@ -37,15 +38,6 @@ class Target(NamedTuple):
     phrases: tuple[Phrase, ...]
     pool: Sequence[tuple[str, ...]]
     """Every reference of the frame."""
-
-
-@attrs.frozen
-class Habit:
-    """What all training rows of an act have in common. An MR that differs gets a warning."""
-
-    always: set[str]
-    valued: set[bool]
-    """Whether attributes have values, lack them as in a question, or both."""
 
 
 @attrs.frozen
@@ -115,19 +107,9 @@ def learn(
         [evidence.get(slot, Evidence()) for slot in grammar.slots],
         word_rules,
         surface,
-        _habits(rows),
+        learn_habits(MR(one.row.input.act, one.items) for one in readings),
     )
     return knowledge, instances
-
-
-def _habits(rows: Sequence[Row]) -> dict[str, Habit]:
-    habits: dict[str, Habit] = {}
-    for mr in (row.input for row in rows):
-        attributes = {item.attribute for item in mr.items}
-        habit = habits.setdefault(mr.act, Habit(attributes, set()))
-        habit.always.intersection_update(attributes)
-        habit.valued.update(bool(item.value) for item in mr.items)
-    return habits
 
 
 def target_for(system: "Generation", row: Row, aligner: Aligner) -> Instance:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from typing import TYPE_CHECKING
 
 from il_nlg.core import InputError
+from il_nlg.plugins.systems.generation import english
 from il_nlg.plugins.systems.generation.mr import MR
 from il_nlg.plugins.systems.generation.text import Stretch, fold
 from il_nlg.plugins.systems.generation.values import sightings
@@ -60,7 +61,10 @@ def pinned(system: "Generation", mr: MR) -> str | None:
     if not system.knowledge.pins:
         return None
     shape, values = shape_and_values(system, mr)
-    pieces = system.knowledge.pins.get(shape, ())
-    return (
-        "".join(values.get(piece, "") if n % 2 else piece for n, piece in enumerate(pieces)) or None
-    )
+    text = ""
+    for number, piece in enumerate(system.knowledge.pins.get(shape, ())):
+        said = values.get(piece, "") if number % 2 else piece
+        if number % 2 and system.knowledge.surface.english:
+            text = english.with_article_for(text, fold(said))
+        text += said
+    return text or None

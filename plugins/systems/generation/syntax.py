@@ -145,7 +145,8 @@ def _values(key: str, value: Any) -> list[str]:
 def _checked(act: str, pairs: list[tuple[str, str]]) -> MR:
     if len(pairs) > MAX_ITEMS:
         raise InputError(f"{len(pairs)} attributes are more than the limit of {MAX_ITEMS}")
-    items = tuple([Item(fold_name(name), " ".join(value.split())) for name, value in pairs])
+    pairs = [(fold_name(name), " ".join(value.split())) for name, value in pairs]
+    items = tuple([Item(name, "" if value == "?" else value) for name, value in pairs])
     content = act + "".join([name + value for name, value in items])
     if len(content) > MAX_LENGTH:
         raise InputError(f"the MR is longer than the limit of {MAX_LENGTH:,} characters")

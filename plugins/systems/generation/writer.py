@@ -174,14 +174,7 @@ def _sentence(system: "Generation", request: Request, candidate: Candidate) -> S
         if slot.value in (YES, NO) and evidence.alone != NEEDS_EVIDENCE:
             doubts.append(f"training showed no clear wording for {slot}, so it is not checked")
     if system.faithful and (habit := knowledge.habits.get(request.frame.act)):
-        attributes = {item.attribute for item in (*request.items, *request.unsayable)}
-        if lacking := sorted(habit.always - attributes):
-            doubts.append(f"every training row of this kind had {', '.join(lacking)}")
-        for item in request.items:
-            if bool(item.value) not in habit.valued:
-                doubts.append(
-                    f"training never had this act with anything like {item.attribute}={item.value}"
-                )
+        doubts += habit.doubts([*request.items, *request.unsayable])
     sentence = Sentence(text, raw, candidate.score, tuple(doubts), candidate.state)
     return _appended(sentence, request.unsayable)
 

@@ -227,3 +227,34 @@ def test_unknown_values_are_said_in_a_pair_that_training_lacked():
     # Neither of these ever came first, so the words for not knowing are out of their reach.
     sentence = written(model, "sorry(deck=none;fare=none)")[0]
     assert sentence.doubts or "nothing" in sentence.text
+
+
+@pytest.mark.parametrize(
+    ("mr", "doubt"),
+    [
+        ("offer(pier=A;pier=B)", "training never had this act with more than one pier"),
+        ("bye(cafe=no)", "training never had this act with cafe"),
+    ],
+)
+def test_an_attribute_that_is_new_to_its_act_is_doubted(ferries, mr, doubt):
+    assert doubt in written(ferries, mr)[0].doubts
+
+
+def test_a_question_mark_is_no_value(ferries):
+    assert ferries.generate(["ask(pier=?)", "ask(pier[?])"]) == 2 * ["Which pier suits you?"]
+
+
+@pytest.mark.parametrize(
+    ("pin", "said"),
+    [
+        ("An 8:10 boat leaves Gate A Old Quay.", "A 9:15 boat leaves Gate A East End."),
+        ("Take an 8:10 boat, an Old Quay one.", "Take a 9:15 boat, an East End one."),
+    ],
+)
+def test_a_pinned_article_suits_the_new_value(ferries, pin, said):
+    shape = parse_mr("offer(pier=Old Quay;time=8:10)")
+    ferries.system.pin(shape, pin)
+    try:
+        assert ferries.generate(["offer(pier=East End;time=9:15)"]) == [said]
+    finally:
+        ferries.system.unpin(shape)

@@ -1,0 +1,45 @@
+"""What the training MRs of each act have in common. An MR that differs gets a warning."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+import attrs
+
+from il_nlg.plugins.systems.generation.mr import MR, Item
+
+
+@attrs.frozen
+class Habit:
+    always: set[str]
+    """The attributes that every MR has."""
+    met: set[str]
+    """Those that any has."""
+    repeated: set[str]
+    """Those that any has more than once, or as a list."""
+    valued: set[bool]
+    """Whether attributes have values, lack them as in a question, or both."""
+
+    def doubts(self, items: Sequence[Item]) -> Iterator[str]:
+        counts = Counter(item.attribute for item in items)
+        if lacking := sorted(self.always - counts.keys()):
+            yield f"every training row of this kind had {', '.join(lacking)}"
+        for attribute, count in counts.items():
+            if attribute not in self.met:
+                yield f"training never had this act with {attribute}"
+            elif count > 1 and attribute not in self.repeated:
+                yield f"training never had this act with more than one {attribute}"
+        for attribute, value in items:
+            if attribute in self.met and bool(value) not in self.valued:
+                yield f"training never had this act with anything like {attribute}={value}"
+
+
+def learn_habits(mrs: Iterable[MR]) -> dict[str, Habit]:
+    habits: dict[str, Habit] = {}
+    for act, items in mrs:
+        counts = Counter(item.attribute for item in items)
+        habit = habits.setdefault(act, Habit(set(counts), set(), set(), set()))
+        habit.always.intersection_update(counts)
+        habit.met.update(counts)
+        habit.repeated.update(attribute for attribute, count in counts.items() if count > 1)
+        habit.valued.update(bool(item.value) for item in items)
+    return habits
