@@ -88,9 +88,9 @@ def expand(
             }
             for found in (grid, tune)
         )
-        plans.append((table, own, its_grid, its_tune, own_tune))
+        plans.append((table, own, untrained, its_grid, its_tune, own_tune))
         varied |= dict.fromkeys([*without(own, "plugins").values, *own_tune])
-    count = sum(math.prod(map(len, (a | b | c).values())) for _, _, a, b, c in plans)
+    count = sum(math.prod(map(len, (a | b | c).values())) for *_, a, b, c in plans)
     if count > MAX_CANDIDATES:
         raise InputError(
             f"{shared.source}: the arms, grid and tuning lists make {min(count, 10**18):,} "
@@ -98,8 +98,8 @@ def expand(
         )
     for key in varied.keys() & last.values.keys():
         warn(f"--set {key} gives every arm the same value, though the experiment varies it")
-    arms: dict[str, Arm] = {}
-    for table, own, its_grid, its_tune, own_tune in plans:
+    arms, budgets = dict[str, Arm](), set[int]()
+    for table, own, untrained, its_grid, its_tune, own_tune in plans:
         family = one_line(table, "name") or _label(own.values)
         for point, gridded in _points(its_grid):
             candidates = [
@@ -111,8 +111,10 @@ def expand(
             if name in arms:
                 raise InputError(f"{table.place('name')}: two arms are named {name!r}")
             arms[name] = Arm(name, family, point, candidates)
-    if len({len(arm.candidates) for arm in arms.values()} - {1}) > 1:
-        warn("the tuned arms try different numbers of settings, which favours the larger budgets")
+            if not untrained:
+                budgets.add(len(candidates))
+    if len(budgets) > 1:
+        warn("the trained arms try different numbers of settings, which favours the larger budgets")
     return list(arms.values()), list(varied)
 
 

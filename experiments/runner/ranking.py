@@ -26,20 +26,23 @@ class Comparison:
     """Corrected for multiple comparisons."""
 
     @property
+    def _seeds(self) -> float:
+        trained = (one for one in (self.entry, self.rival) if one.trained)
+        return min((len(one.headline.by_seed) for one in trained), default=math.inf)
+
+    @property
     def verdict(self) -> str:
-        if any(one.trained and len(one.headline.by_seed) < 2 for one in (self.entry, self.rival)):
+        if self._seeds < 2:
             return "no reliable difference, as one seed is too few to tell"
         if self.p >= LEVEL:
-            return "no reliable difference"
+            return "no reliable difference" + ", but two seeds can show little" * (self._seeds == 2)
         lower = self.entry.focus.metric in self.entry.lower_is_better
         return "reliably better" if (self.gap.value < 0) == lower else "reliably worse"
 
     def __str__(self) -> str:
         metric = metric_name(self.entry.focus.metric)
-        return (
-            f"{self.entry.arm} against {self.rival.arm}: {self.verdict} "
-            f"({self.gap.value:+.2f} {metric}, p {show_p(self.p, '= ')})"
-        )
+        gap = f"{self.gap.value:+.2f} {metric}" + f", p {show_p(self.p, '= ')}" * (self._seeds > 1)
+        return f"{self.entry.arm} against {self.rival.arm}: {self.verdict} ({gap})"
 
 
 def show_p(p: float, equals: str = "") -> str:

@@ -116,6 +116,8 @@ def _scores(board: Board, subset: str, published: Sequence[Published]) -> Table:
         f"({_span(sizes)} rows): the mean of {_span(seeds)} seed{'s' * (seeds != [1])}, with a 95% "
         f"interval for {'only' if seeds == [1] else 'the seeds and'} the sampling of inputs."
     )
+    if any(entry.settings["split"].get("train_rows") for entry in entries):
+        caption += f" Training had {_span(sorted({entry.train_rows for entry in entries}))} rows."
     if first.valid:
         caption += f" Arms are ranked by validation {board.metric}."
     if focus.epoch == "best":
@@ -135,7 +137,8 @@ def _scores(board: Board, subset: str, published: Sequence[Published]) -> Table:
         [Cell(f"{one.name} †"), *[Cell()] * ranks, *(_number(one.scores.get(m)) for m in metrics)]
         for one in cited
     ]
-    caption = f"{caption} {first.notice}".strip()
+    # The first sentence is the caveat; the rest is advice, which has no place in a paper.
+    caption = f"{caption} {re.split(r'(?<=[.]) ', first.notice)[0]}".strip()
     alignment = "l" + "r" * (len(header) - 1)
     return Table(f"scores-{subset}", caption, header, alignment, list(map(row, entries)), quoted)
 
@@ -191,9 +194,9 @@ def _tuning(board: Board) -> Table:
         for entry in board.entries
         for rank, (label, score) in enumerate(entry.tuning.items())
     ]
-    equal = len({len(entry.tuning) for entry in board.entries if entry.tuning}) == 1
+    equal = len({len(entry.tuning) for entry in board.entries if entry.trained}) == 1
     caption = (
         f"The settings tried on {board.name}; only each arm's best, in bold, is reported. "
-        f"The tuned arms had {'equal' if equal else 'unequal'} budgets."
+        f"The trained arms had {'equal' if equal else 'unequal'} budgets."
     )
     return Table("tuning", caption, ["Arm", "Settings", f"Validation {board.metric}"], "llr", rows)

@@ -10,7 +10,7 @@ from il_nlg.plugins.kit.meaning import meaning
 from il_nlg.plugins.systems.generation import MR, Item, Protocol, Span
 
 NOTICE = (
-    "The demo corpus is synthetic, so its scores say nothing about real text. "
+    "The demo corpus is synthetic, so its results say nothing about real text. "
     "For real data, use --data sf-hotel or another name from `il-nlg data list`."
 )
 SIZES = {"train": 900, "valid": 300, "test": 300}

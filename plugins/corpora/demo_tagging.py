@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from il_nlg.core import Corpus, Row, Source
 
 NOTICE = (
-    "The demo-tagging corpus is synthetic, so its scores say nothing about real text. "
+    "The demo-tagging corpus is synthetic, so its results say nothing about real text. "
     "For real data, use --data ud-ewt."
 )
 SIZES = {"train": 400, "valid": 150, "test": 150}

@@ -106,9 +106,24 @@ def read_outputs(
         outputs = _by_input(path, entries, parse, inputs, label, system.show)
     else:
         outputs = _in_order(path, [entry.output for entry in entries], inputs, label)
+        if _look_shuffled(outputs, [system.show(row.reference) for row in corpus.splits[split]]):
+            warn(
+                f"{path}: the lines don't seem to follow the rows of {label}; is it another split?"
+            )
     if empty := outputs.count(""):
         warn(f"{path}: the output is empty for {empty} of {len(outputs)} rows")
     return [" ".join(output.split()) for output in outputs]
+
+
+def _look_shuffled(outputs: Sequence[str], references: Sequence[str]) -> bool:
+    """Whether outputs are hardly more like their own references than like other rows'."""
+    said, wanted = ([set(text.lower().split()) for text in one] for one in (outputs, references))
+    half = len(said) // 2
+    own, other = (
+        sum(len(a & b) for a, b in zip(said, rows, strict=True))
+        for rows in (wanted, wanted[half:] + wanted[:half])
+    )
+    return len(set(outputs)) >= 30 and own < 1.2 * other
 
 
 def _output_columns(names: Sequence[str]) -> list[str]:

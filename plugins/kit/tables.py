@@ -87,9 +87,11 @@ def read_table(
     key, (line, names) = next(iter(headers.items()))
     # A header of one column fits every separator.
     if len(headers) > 1 and (choice == "sheet" or len(names) > 1):
+        # Only corpora have a setting for the separator.
+        settable = "corpus" in options or choice == "sheet"
+        remedy = f"choose with {options}{choice}=..." if settable else "use only one in the header"
         raise InputError(
-            f"{path}: the {choice} could be {' or '.join(map(repr, headers))}; "
-            f"choose with {options}{choice}=..."
+            f"{path}: the {choice} could be {' or '.join(map(repr, headers))}; {remedy}"
         )
     return list(_records(path, names, (row for row in grids[key]() if row[0] > line)))
 

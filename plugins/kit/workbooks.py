@@ -2,6 +2,7 @@
 
 import contextlib
 import datetime
+import decimal
 import functools
 import io
 import re
@@ -91,8 +92,11 @@ def _shown(path: Path, cell: Any) -> str:
     if isinstance(value, int | float):
         if plain := _PLAIN_NUMBER.fullmatch(cell.number_format):
             digits, decimals, percent = plain.groups("")
-            width = len(digits) + len(decimals) + bool(decimals)
-            return f"{value * (100 if percent else 1):0{width}.{len(decimals)}f}{percent}"
+            # Spreadsheets keep 15 digits, and round halves away from zero.
+            number = decimal.Decimal(f"{value:.15g}").scaleb(2 if percent else 0)
+            width = len(digits) + len(decimals) + bool(decimals) + (value < 0)
+            with decimal.localcontext(rounding=decimal.ROUND_HALF_UP):
+                return f"{number:0{width}.{len(decimals)}f}{percent}"
         if cell.number_format in ("General", "@"):
             return f"{value:.15g}"
     warn(

@@ -31,7 +31,7 @@ def _warm(table: Array, weights: Array, keys: Array) -> float:
     touched = np.float32(0)
     for key in keys:
         touched += weights[table[_home(table, key)]["start"]]["value"]
-    return touched
+    return float(touched)
 
 
 @kernel

@@ -1,12 +1,13 @@
 """A split that measures generalisation."""
 
+import functools
 from typing import ClassVar
 
 import attrs
 
 from il_nlg.core import Corpus, option
 from il_nlg.plugins.splits.groups import GroupSplit
-from il_nlg.plugins.systems.generation import Protocol, mr_shapes
+from il_nlg.plugins.systems.generation import Placeholders, Protocol
 
 
 @attrs.frozen
@@ -22,8 +23,9 @@ class Unseen(GroupSplit):
 
     def apply(self, corpus: Corpus) -> list[Corpus]:
         rows = [row for split in corpus.splits.values() for row in split]
-        shapes = mr_shapes(corpus, rows)
-        rows = [attrs.evolve(row, group=shape) for row, shape in zip(rows, shapes, strict=True)]
+        # Even where scoring tells orders of attributes apart, the generator does not.
+        shape = functools.cache(Placeholders.of(corpus)._replace(ordered=False).shape)
+        rows = [attrs.evolve(row, group=shape(row.input)) for row in rows]
         if (protocol := corpus.protocol or Protocol()).name == "exact":
             corpus = attrs.evolve(corpus, protocol=attrs.evolve(protocol, name="delexicalised"))
         return self.cross_validate(corpus, rows, self.folds)

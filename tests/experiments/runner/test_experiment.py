@@ -129,3 +129,12 @@ def test_shipped_experiments_are_sound(name, caplog):
     assert {run.arm for run in plan(experiment).runs} == {arm.name for arm in experiment.arms}
     assert len(experiment.arms) > 1
     assert not caplog.text
+
+
+@pytest.mark.parametrize(
+    ("other", "warned"),
+    [("epochs = 1", True), ("tune.epochs = [2, 3]", False), ('baseline.name = "retrieval"', False)],
+)
+def test_an_untuned_arm_has_an_unequal_budget(read, caplog, other, warned):
+    read(f'[[arm]]\nname = "a"\ntune.epochs = [1, 2]\n[[arm]]\nname = "b"\n{other}\n')
+    assert ("larger budgets" in caplog.text) == warned

@@ -76,3 +76,11 @@ def test_outputs_for_the_rows_that_training_holds_out_are_recognised(tmp_path):
         match(7, None)
     with pytest.raises(InputError, match="unknown split 'tset'"):
         match(10, "tset")
+
+
+@pytest.mark.parametrize(("split", "warned"), [("test", False), ("valid", True)])
+def test_the_outputs_of_another_split_are_noticed(tmp_path, caplog, split, warned):
+    texts = [row.reference for row in open_corpus("demo").splits[split]]
+    (path := tmp_path / "out.txt").write_text("\n".join(texts), "utf-8")
+    match_outputs("demo", Layer({}), "test", [path], "utf-8")
+    assert ("another split" in caplog.text) == warned

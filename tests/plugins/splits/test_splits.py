@@ -96,3 +96,12 @@ def test_unseen_holds_out_whole_shapes_and_pools_their_texts():
         train, valid, test = (set(mr_shapes(demo, split)) for split in fold.splits.values())
         assert len(train | valid | test) == len(train) + len(valid) + len(test)
         assert fold.protocol.name == "delexicalised"
+
+
+@pytest.mark.usefixtures("real_data")
+def test_unseen_keeps_reordered_mrs_together():
+    def shapes(rows):
+        return {tuple(sorted((a, v.rstrip("0123456789")) for a, v in r.input.items)) for r in rows}
+
+    for fold in Unseen().apply(open_corpus("bagel")):
+        assert shapes(fold.splits["test"]).isdisjoint(shapes(fold.splits["train"]))
