@@ -13,7 +13,7 @@ from il_nlg.core import Training, get_registry
 from il_nlg.plugins.kit import checks_for
 
 DOCS = Path(__file__).parents[3] / "docs"
-REFERENCE = (DOCS / "reference.md").read_text(encoding="utf-8")
+REFERENCE = (DOCS / "reference/api.md").read_text(encoding="utf-8")
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.DOTALL | re.MULTILINE)
 
 
@@ -73,3 +73,14 @@ def test_the_reference_lists_every_primitive_and_check():
     assert primitives <= set(re.findall(r"`\.(\w+)", first_cells(REFERENCE)))
     for found in get_registry().components():
         assert all(str(check).split()[-1] in REFERENCE for check in checks_for(found.name))
+
+
+@pytest.mark.parametrize(
+    "page", [DOCS.parent / "README.md", *sorted(DOCS.rglob("*.md"))], ids=lambda page: page.name
+)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^#)]*)#?(.*?)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+        anchors = [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
+        assert not anchor or anchor in anchors
