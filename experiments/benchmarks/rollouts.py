@@ -24,6 +24,9 @@ SAMPLES = {"sf-hotel": 1, "laptop": 40}
 
 
 def measure() -> Iterator[tuple[str, str]]:
+    # First, as a child's peak memory is never less than its parent's was.
+    usage = call(__name__, "epoch_seconds", "sf-hotel", 1, ["and remembered completions"])
+    yield "sf-hotel, every action: peak memory", f"{usage.gigabytes:.2f} GB"
     for data, every in SAMPLES.items():
         seconds = epoch_seconds(data, every, list(SHORTCUTS))
         for name, (taken, rollouts) in seconds.items():
@@ -33,8 +36,6 @@ def measure() -> Iterator[tuple[str, str]]:
                 f"{taken:.2f} s, {rollouts:,} roll-outs, {ratio:.1f} times as fast",
             )
         yield f"{data}: policy steps a second", f"{steps_a_second(data):,.0f}"
-    usage = call(__name__, "epoch_seconds", "sf-hotel", 1, ["and remembered completions"])
-    yield "sf-hotel, every action: peak memory", f"{usage.gigabytes:.2f} GB"
 
 
 def epoch_seconds(data: str, every: int, shortcuts: list[str]) -> dict[str, tuple[float, int]]:

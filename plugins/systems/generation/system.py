@@ -155,7 +155,7 @@ class Generation(System):
 
     def keys(self, states: States) -> Array:
         keys = np.empty(len(states), np.int64)
-        transitions.make_keys(states.data, states.rows, keys)
+        transitions.make_keys(states.data, states.rows, self.shared_features, keys)
         return keys
 
     def features(self, states: States) -> Features:

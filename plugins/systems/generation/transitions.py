@@ -5,7 +5,6 @@ import numpy as np
 from il_nlg.core import Array, Ragged, kernel
 from il_nlg.plugins.systems.generation.grammar import Tables
 from il_nlg.plugins.systems.generation.layout import (
-    ACT,
     AFTER_SUBJECT,
     CLOSED,
     CURRENT,
@@ -127,22 +126,22 @@ def list_words(data: Array, rows: Array, words: Ragged) -> None:
 
 
 @kernel
-def _mix(key: int, value: int) -> int:
-    mixed = (np.uint64(key) + np.uint64(value) + np.uint64(1)) * np.uint64(0x2545F4914F6CDD1D)
-    return int(np.int64(mixed ^ (mixed >> np.uint64(31))))
+def _term(place: int, value: int) -> np.uint64:
+    mixed = np.uint64((place << 32) + value + 1) * np.uint64(0x2545F4914F6CDD1D)
+    mixed = (mixed ^ (mixed >> np.uint64(31))) * np.uint64(0x2545F4914F6CDD1D)
+    return mixed ^ (mixed >> np.uint64(31))
 
 
 @kernel
-def make_keys(data: Array, rows: Array, keys: Array) -> None:
+def make_keys(data: Array, rows: Array, shared_features: bool, keys: Array) -> None:
     """Hash all that features and legality can see, and no more, so that roll-outs meet soon."""
     for index, row in enumerate(rows):
-        state, key = data[row], 0
+        state, key = data[row], np.uint64(0)
         recent = SLOTS + max(state[CURRENT] - 2, 0)
-        for slot in state[SLOTS:recent]:
-            key += _mix(1, slot) >> 16
-        for slot in state[recent : SLOTS + state[SLOT_COUNT]]:
-            key = _mix(key, slot)
-        for column in range(ACT, SLOTS):
-            if column != LENGTH:
-                key = _mix(key, state[column])
+        for column in range(SLOTS):
+            if column != LENGTH and (shared_features or column != AFTER_SUBJECT):
+                key += _term(column, state[column])
+        for column in range(SLOTS, SLOTS + state[SLOT_COUNT]):
+            # The order of the slots that were said long ago no longer matters.
+            key += _term(column if column >= recent else LENGTH, state[column])
         keys[index] = key
