@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from weakref import WeakKeyDictionary
 
 import attrs
 
@@ -78,6 +79,7 @@ def run_epochs(
 ) -> Iterator[Checkpoint]:
     """Run the strategy. Yields the initial policy, each epoch's, and the one that it returns."""
     seconds, notice = groundwork.seconds, corpus.notice
+    merits: WeakKeyDictionary[Policy, float] = WeakKeyDictionary()
 
     def model_of(policy: Policy) -> Model:
         if not isinstance(policy, Policy):
@@ -86,11 +88,14 @@ def run_epochs(
 
     def validate(policy: Policy) -> float:
         nonlocal seconds
+        if policy in merits:
+            return merits[policy]
         started, first = time.perf_counter(), settings.metrics[0]
         outputs = model_of(policy).predict([row.input for row in corpus.splits["valid"]], jobs)
         scores = score(corpus, "valid", outputs, attrs.evolve(settings, metrics=(first,)))
         seconds -= time.perf_counter() - started
-        return scores.totals()[first] * (-1 if scores.metrics[first].lower_is_better else 1)
+        merits[policy] = scores.merit()
+        return merits[policy]
 
     def checkpoint(epoch: int | str, policy: Policy) -> Checkpoint:
         counts = training.tally.counts

@@ -30,6 +30,11 @@ class Scores:
             for name, metric in self.metrics.items()
         }
 
+    def merit(self) -> float:
+        """The score by the first metric, with the sign that makes higher better."""
+        name, metric = next(iter(self.metrics.items()))
+        return self.totals()[name] * (-1 if metric.lower_is_better else 1)
+
 
 @blaming_plugins()
 def score(corpus: Corpus, split: str, outputs: Sequence[str], settings: Settings) -> Scores:

@@ -117,7 +117,7 @@ def _result(task: Task, corpus: Corpus, policies: Sequence[tuple[Epoch, Outputs]
                 totals = scores.totals(subset) if len(rows) else {}
                 epoch.scores.update({f"{split}/{subset}/{m}": one for m, one in totals.items()})
             if split == "valid":
-                merits[number] = _merit(scores)
+                merits[number] = scores.merit()
         signatures[split] = scores.signature
         for subset, rows in scores.subsets.items():
             sizes[f"{split}/{subset}"] = np.bincount(groups[rows], minlength=GROUPS)
@@ -143,11 +143,6 @@ def _result(task: Task, corpus: Corpus, policies: Sequence[tuple[Epoch, Outputs]
     )
     arrays = sizes | {key: np.array(summed) for key, summed in sums.items()}
     return Result(record, arrays, {name: list(texts) for name, (_, texts) in files.items()})
-
-
-def _merit(scores: Scores) -> float:
-    name, metric = next(iter(scores.metrics.items()))
-    return scores.totals()[name] * (-1 if metric.lower_is_better else 1)
 
 
 def _groups(corpus: Corpus, split: str, settings: Settings, fold: int) -> tuple[Array, str]:

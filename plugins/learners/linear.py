@@ -141,7 +141,7 @@ class Fitting:
         entries = self.table.entries
         return LinearPolicy(
             self.keys,
-            Ragged.sized(self.table.rows["size"], entries["action"].copy()),
+            Ragged.sized(self.table.rows["size"], entries["action"]),
             entries["weight"] - entries["lag"] if averaged else entries["weight"],
             entries["spread"].copy() if variances else None,
         )

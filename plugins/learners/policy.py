@@ -101,14 +101,14 @@ class LinearPolicy(Scorer):
         self, keys: Array, actions: Ragged, values: Array, variances: Array | None = None
     ) -> None:
         used = np.flatnonzero(actions.sizes)
-        self.keys, self.actions = keys[used], Ragged.sized(actions.sizes[used], actions.values)
-        self.values = values.astype(np.float32)
+        self._weights = np.empty(len(values), WEIGHT)
+        self._weights["action"], self._weights["value"] = actions.values, values
+        self.keys, self.values = keys[used], self._weights["value"]
+        self.actions = Ragged.sized(actions.sizes[used], self._weights["action"])
         self.variances = variances
         """What AROW needs in order to continue. It is not saved."""
         self._table = _empty_table(len(used))
         _fill_table(self._table, self.keys, self.actions.offsets)
-        self._weights = np.empty(len(values), WEIGHT)
-        self._weights["action"], self._weights["value"] = actions.values, values
 
     def scores(self, system: System, states: States, actions: Ragged) -> Array:
         scores = np.empty(len(actions.values), np.float32)

@@ -17,7 +17,7 @@ PAPER = Preset(
 
 BEST = Preset(
     "Our strongest recipe: a softmax learner, shared features and a faithful beam search",
-    {**PAPER.values, "learner.name": "softmax", "epochs": 2},
+    {**PAPER.values, "learner.name": "softmax"},
     {
         ("strategy", "lols"): {
             "schedule": "fixed",

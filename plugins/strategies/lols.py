@@ -42,15 +42,17 @@ class Lols(Strategy):
 
     def train(self, training: Training) -> Epochs:
         policies = [training.initial]
+        kept: Policy = training.initial
         for epoch in training.epochs:
             share = self._expert_share(epoch)
             mix = Mixture([training.expert, policies[-1]], [share, 1 - share], per_step=False)
             data = training.collect(self._visit, training, policies[-1], mix)
             policies.append(training.fit(data, start=policies[-1]))
+            del data  # Or two epochs' examples would be in memory at once.
+            if self.keep == "best":
+                kept = training.best([kept, training.average(policies)])
             yield policies[-1]
-        if self.keep == "mean":
-            return training.average(policies)
-        return training.best([training.average(policies[: n + 1]) for n in range(len(policies))])
+        return training.average(policies) if self.keep == "mean" else kept
 
     def _expert_share(self, epoch: int) -> float:
         if self.schedule == "fixed":

@@ -66,10 +66,16 @@ class Generation(System):
         False, "Complete only sentences that say the MR, with no loop or loose end"
     )
     consensus: float = option(
-        0.0, "Rerank the beam by agreement with similar MRs' texts, with this weight", minimum=0
+        0.0,
+        "Rerank the beam by agreement with similar MRs' texts, with this weight",
+        minimum=0,
+        maximum=100,
     )
     fluency: float = option(
-        0.0, "In the beam, penalise words that seldom follow one another, by this weight", minimum=0
+        0.0,
+        "In the beam, penalise words that seldom follow one another, by this weight",
+        minimum=0,
+        maximum=100,
     )
     placeholders: tuple[str, ...] = option((), "Attributes whose values are always said verbatim")
     constants: tuple[str, ...] = option((), "Attributes whose values' wording is always learned")
