@@ -9,7 +9,7 @@ from pathlib import Path
 
 from il_nlg.core import InputError, __version__, unknown
 
-SPEED = ("rollouts", "top_k", "tagging", "training", "cores", "generating", "scaling", "sweep")
+SPEED = ("rollouts", "top_k", "tagging", "training", "generating", "scaling", "sweep")
 NAMES = (*SPEED, "plain_plugins", "flips", "few_rows", "alignment")
 
 

@@ -10,9 +10,15 @@ from il_nlg.experiments.benchmarks.processes import PROGRAM, Usage, run
 def measure() -> Iterator[tuple[str, str]]:
     timed("demo", 2)
     for data in ("sf-hotel", "laptop", "e2e"):
-        usage, model = timed(data, 2)
+        two, model = timed(data, 2)
         size = f"model {len(model) / 1e6:.1f} MB"
-        yield f"{data}, two cores", f"{usage.seconds:.0f} s, {usage.gigabytes:.2f} GB, {size}"
+        yield f"{data}, two cores", f"{two.seconds:.0f} s, {two.gigabytes:.2f} GB, {size}"
+    one, again = timed(data, 1)
+    yield (
+        f"{data}, one core",
+        f"{one.seconds:.0f} s: two are {one.seconds / two.seconds:.2f} times as fast",
+    )
+    yield "the models from one core and from two", "identical" if model == again else "DIFFERENT"
 
 
 def timed(data: str, jobs: int) -> tuple[Usage, bytes]:

@@ -46,7 +46,7 @@ def code_digests(settings: Settings, plugins: Mapping[Path, bytes]) -> dict[str,
     used = [(kind, choice.name) for kind, choice in settings.choices.items()]
     used += [("metric", name) for name in settings.metrics]
     found = {name: _source_digest(name) for name in OWN_MODULES}
-    found["runner"] = _files_digest(Path(__file__).with_name("work.py"))
+    found["runner"] = _files_digest(*map(Path(__file__).with_name, ("work.py", "assessment.py")))
     for component in (get_registry().find(*one) for one in used):
         if component.distribution.endswith(".py") or Path(component.distribution) in plugins:
             # One file's component may call another's through the registry.

@@ -9,10 +9,11 @@ from pathlib import Path
 import attrs
 
 from il_nlg.core import Corpus, warn
+from il_nlg.experiments.runner.assessment import assess
 from il_nlg.experiments.runner.plan import Run
 from il_nlg.experiments.runner.records import Result
-from il_nlg.experiments.runner.work import Task
-from il_nlg.experiments.runner.workers import Failure, Outcome, Workers
+from il_nlg.experiments.runner.work import Goal, Task
+from il_nlg.experiments.runner.workers import Failure, Outcome, Workers, guarded
 
 
 @attrs.define(eq=False)
@@ -26,14 +27,15 @@ class _Group:
 class Schedule:
     """Prepares each groundwork once and a little ahead of need, and starts long runs first."""
 
-    def __init__(self, runs: Sequence[Run], plugins: Mapping[Path, bytes]) -> None:
+    def __init__(self, runs: Sequence[Run], plugins: Mapping[Path, bytes], scoring: bool) -> None:
+        """With `scoring`, this process scores each run, while the worker that did it waits."""
         groups: dict[str, _Group] = {}
         # One fold after another, so that workers can keep its scoring caches.
         places = {fold: place for place, fold in enumerate(dict.fromkeys(r.fold for r in runs))}
         for run in sorted(runs, key=lambda run: places[run.fold]):
             key = run.fingerprint if run.seed is None else run.groundwork
             groups.setdefault(key, _Group([])).runs.append(run)
-        self._plugins = plugins
+        self._plugins, self._scoring = plugins, scoring
         self._waiting = list(groups.values())
         self._open: list[_Group] = []
         self._running: dict[Future[Outcome], tuple[Run | _Group, float]] = {}
@@ -49,14 +51,14 @@ class Schedule:
                 time.sleep(1)
             done, _ = wait(self._running, timeout=1, return_when=FIRST_COMPLETED)
             for future in done:
-                yield from self._finish(future)
+                yield from self._finish(future, threads)
 
     def _next(self, count: int, threads: int) -> tuple[Run | _Group, Task] | None:
         preparing = [job for job, _ in self._running.values() if isinstance(job, _Group)]
         while self._waiting and len(self._open) <= count:
             self._open.append(group := self._waiting.pop(0))
             if group.runs[1:]:
-                return group, self._task(group.runs[0], threads, None, prepare_only=True)
+                return group, self._task(group.runs[0], threads, None, "groundwork")
         ready = [(run, one) for one in self._open if one not in preparing for run in one.runs]
         if not ready:
             return None
@@ -64,13 +66,16 @@ class Schedule:
         group.runs.remove(run)
         if not group.runs:
             self._open.remove(group)
-        return run, self._task(run, threads, group.groundwork, prepare_only=False)
+        goal: Goal = "outputs" if self._scoring else "result"
+        return run, self._task(run, threads, group.groundwork, goal)
 
-    def _task(self, run: Run, threads: int, groundwork: bytes | None, prepare_only: bool) -> Task:
+    def _task(self, run: Run, threads: int, groundwork: bytes | None, goal: Goal) -> Task:
         bare = attrs.evolve(run, fold=attrs.evolve(run.fold, corpus=Corpus("", "", {})))
-        return Task(bare, run.fold.packed, self._plugins, threads, groundwork, prepare_only)
+        return Task(bare, run.fold.packed, self._plugins, threads, groundwork, goal)
 
-    def _finish(self, future: "Future[Outcome]") -> list[tuple[Run, Result | Failure]]:
+    def _finish(
+        self, future: "Future[Outcome]", threads: int
+    ) -> list[tuple[Run, Result | Failure]]:
         job, started = self._running.pop(future)
         try:
             outcome = future.result()
@@ -84,6 +89,8 @@ class Schedule:
             warn(message)
         if isinstance(job, Run):
             self._seconds[job.arm] = time.monotonic() - started
+            if self._scoring and not isinstance(outcome.value, Failure):
+                return [(job, guarded(assess, job, job.fold.corpus, outcome.value, threads))]
             return [(job, outcome.value)]
         # If preparing failed, each run tries for itself: the fault may be one arm's alone.
         job.groundwork = None if isinstance(outcome.value, Failure) else outcome.value

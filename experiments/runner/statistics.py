@@ -10,8 +10,6 @@ from typing import NamedTuple
 
 import attrs
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import stdtrit
 
 from il_nlg.core import Array
 
@@ -94,6 +92,9 @@ def _rows(left_out: Array, groups: float) -> Variance:
 
 
 def _infer(value: float, variances: Sequence[Variance]) -> Inference:
+    from scipy.optimize import brentq
+    from scipy.special import stdtrit
+
     # Banerjee (1961) gives each source its own t. With three seeds, Satterthwaite's pooled
     # degrees of freedom would claim a difference between equal arms up to one time in eight.
     def margin(level: float) -> float:

@@ -1,6 +1,7 @@
 """Runs what an experiment's folder lacks, and reports on all of it."""
 
 import contextlib
+import importlib
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,6 +17,9 @@ from il_nlg.experiments.runner.report import publish
 from il_nlg.experiments.runner.schedule import Schedule
 from il_nlg.experiments.runner.workers import Failure, LocalWorkers, Workers
 from il_nlg.plugins.kit.console import progress_bar
+
+FEW_WORKERS = 3
+"""One scorer keeps up with so many, and spares each of them the metrics' start-up and caches."""
 
 
 def list_runs(experiment: Experiment, path: Path) -> None:
@@ -38,7 +42,8 @@ def sweep(experiment: Experiment, path: Path, jobs: int | None, cluster: str | N
                 else LocalWorkers(jobs or joblib.cpu_count(), len(runs), path / ".compiling")
             )
             with contextlib.closing(workers):
-                failures = _execute(Schedule(runs, planned.plugins), runs, workers, folder)
+                scoring = not cluster and workers.capacity()[0] <= FEW_WORKERS
+                failures = _execute(Schedule(runs, planned.plugins, scoring), runs, workers, folder)
         messages = {run: failures[run].message for run in runs if run in failures}
         results, summary = summarise(experiment, planned, folder, messages)
         folder.replace_results(results, summary)
@@ -65,6 +70,8 @@ def _execute(
                 news = "scored" if run.seed is None else news
             _say(f"[{done}/{len(runs)}] {run}: {news}")
             progress("runs", done, len(runs))
+            # Now, while other runs go on, rather than at the end with every other core idle.
+            importlib.import_module("il_nlg.experiments.runner.figures")
     return failures
 
 

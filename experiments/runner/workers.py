@@ -11,13 +11,15 @@ import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import attrs
 
 from il_nlg.core import InputError, PluginError, get_registry
 from il_nlg.experiments.runner.compiling import COMPILER
 from il_nlg.experiments.runner.work import Task, perform
+
+T = TypeVar("T")
 
 
 @attrs.frozen
@@ -45,17 +47,20 @@ def attempt(task: Task, set_up: Callable[[Task], None]) -> Outcome:
     """Perform a task, and bring back its warnings and any error as plain values."""
     logger, heard = logging.getLogger("il_nlg"), logging.handlers.BufferingHandler(sys.maxsize)
     logger.addHandler(heard)
-    value: Any
     try:
-        set_up(task)
-        value = perform(task)
-    except (Exception, SystemExit) as error:
-        kind = "" if isinstance(error, InputError | PluginError) else f"{type(error).__name__}: "
-        message = " ".join(f"{kind}{error}".split())
-        value = Failure(message, traceback.format_exc(), isinstance(error, InputError))
+        value = guarded(set_up, task) or guarded(perform, task)
     finally:
         logger.removeHandler(heard)
     return Outcome(value, [record.getMessage() for record in heard.buffer])
+
+
+def guarded(function: Callable[..., T], *arguments: Any) -> T | Failure:
+    try:
+        return function(*arguments)
+    except (Exception, SystemExit) as error:
+        kind = "" if isinstance(error, InputError | PluginError) else f"{type(error).__name__}: "
+        message = " ".join(f"{kind}{error}".split())
+        return Failure(message, traceback.format_exc(), isinstance(error, InputError))
 
 
 class LocalWorkers:

@@ -1,5 +1,6 @@
 """The `il-nlg` program: gathers the registered commands, and turns errors into one line."""
 
+import gc
 import io
 import logging
 import os
@@ -87,3 +88,5 @@ def main() -> None:
         _fail(
             f"{error.filename}: {error.strerror}" if error.filename else error, 2 if misnamed else 1
         )
+    finally:
+        gc.freeze()  # Python's last collection would take up to a second, for nothing.
