@@ -27,9 +27,6 @@ from il_nlg.plugins.systems.generation.layout import (
 )
 from il_nlg.plugins.systems.generation.rules import MULTIPLIER, Ngrams, Rules
 
-MARGIN = 12.0
-"""A hypothesis that is this far below its input's best, in log probability, is dropped."""
-
 
 class Checks(NamedTuple):
     faithful: bool
@@ -54,6 +51,8 @@ class Choices(NamedTuple):
     totals: Array
     parents: Array
     actions: Array
+    margin: float
+    """An extension that is this far below its input's best, in log probability, is dropped."""
 
 
 @kernel
@@ -67,6 +66,8 @@ def _count(values: Array, value: int) -> int:
 @kernel
 def _ends_ngram(words: Array, ngrams: Ngrams, slots: Array, among: bool) -> bool:
     """Whether the words end on an n-gram of a slot that is, or is not, among `slots`."""
+    if not ngrams.ends[words[-1]]:
+        return False
     key = 0
     for back in range(min(LONGEST, len(words))):
         key = int(np.int64(np.uint64(key) * np.uint64(MULTIPLIER) + np.uint64(words[-1 - back])))
@@ -223,7 +224,7 @@ def extend(
         start, stop = legal.offsets[index], legal.offsets[index + 1]
         best, parents = choices.totals[inputs[index]], choices.parents[inputs[index]]
         actions = choices.actions[inputs[index]]
-        floor = max(best[-1], best[0] - MARGIN)
+        floor = max(best[-1], best[0] - choices.margin)
         for position in range(np.uint64(start), np.uint64(stop)):
             total = bases[index] + scores[position]
             if not total > floor:
@@ -242,4 +243,4 @@ def extend(
                 actions[place] = actions[place - 1]
                 place -= 1
             best[place], parents[place], actions[place] = total, index, action
-            floor = max(best[-1], best[0] - MARGIN)
+            floor = max(best[-1], best[0] - choices.margin)

@@ -21,6 +21,8 @@ class Ngrams(NamedTuple):
     keys: Array
     """Sorted. An n-gram that belongs to two slots stands twice."""
     slots: Array
+    ends: Array
+    """By action: whether any of them ends on it."""
 
 
 class Rules(NamedTuple):
@@ -50,7 +52,10 @@ def compile_rules(evidence: Sequence[Evidence], word_rules: WordRules, codebook:
                 for word in reversed(codebook.encode(ngram.split("\t"))):
                     key = (key * MULTIPLIER + word + 2**63) % 2**64 - 2**63
                 entries.append((key, slot))
-        return Ngrams(*np.array(sorted(entries), np.int64).reshape(-1, 2).T.copy())
+        keys, slots = np.array(sorted(entries), np.int64).reshape(-1, 2).T.copy()
+        ends = np.zeros(len(codebook.actions), np.bool_)
+        ends[codebook.encode(one.split("\t")[-1] for listed in by_slot for one in listed)] = True
+        return Ngrams(keys, slots, ends)
 
     def flags(words: Iterable[str]) -> Array:
         marked = np.zeros(len(codebook.actions), np.bool_)

@@ -19,11 +19,10 @@ from il_nlg.core import (
     finish,
     stable_hash,
 )
-from il_nlg.plugins.systems.generation.beam import MARGIN, Checks, Choices, Hypotheses, extend
+from il_nlg.plugins.systems.generation.beam import Checks, Choices, Hypotheses, extend
 from il_nlg.plugins.systems.generation.consensus import Neighbourhoods
-from il_nlg.plugins.systems.generation.fluency import BORDER
+from il_nlg.plugins.systems.generation.fluency import BORDER, CONTEXT
 from il_nlg.plugins.systems.generation.frames import Frame
-from il_nlg.plugins.systems.generation.layout import LAST_WORD, THIRD_LAST_WORD
 
 if TYPE_CHECKING:
     from il_nlg.plugins.systems.generation.system import Generation
@@ -75,14 +74,15 @@ def _extended(
 ) -> tuple[States, Array]:
     """Each frame's best `width` states one action later, and their log probabilities."""
     legal, shape = system.actions(states), (len(states.batch.instances), width)
-    choices = Choices(np.full(shape, -np.inf), np.zeros(shape, np.int64), np.zeros(shape, np.int32))
+    nowhere = np.zeros(shape, np.int64), np.zeros(shape, np.int32)
+    choices = Choices(np.full(shape, -np.inf), *nowhere, margin=1.5 + 2 * np.log(width))
     scores, words = scores_of(system, policy, states, legal), np.empty_like(states.data[0])
     bases, tables = totals - _log_normalisers(legal, scores), system.codebook.tables
     hypotheses = Hypotheses(states.data, states.rows, states.instances, bases)
     extend(hypotheses, legal, scores, tables, system.rules, checks, words, choices)
-    kept = choices.totals > choices.totals[:, :1] - MARGIN
+    kept = choices.totals > choices.totals[:, :1] - choices.margin
     states, totals = states[choices.parents[kept]].copy(), choices.totals[kept]
-    actions, earlier = choices.actions[kept], states.data[:, LAST_WORD : THIRD_LAST_WORD + 1].copy()
+    actions, earlier = choices.actions[kept], states.data[:, CONTEXT]
     advance(system, states, actions, known_legal=True)
     if checks.fluent and system.ngrams:
         ended = system.finished(states)

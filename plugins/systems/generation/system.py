@@ -117,7 +117,8 @@ class Generation(System):
         if (self.consensus or self.fluency) and not len(precedents.words.values):
             raise ValueError("the training texts have no words")
         self.precedents = precedents
-        self.ngrams = Fluency(precedents.words, self.action_count) if self.fluency else None
+        sizes = self.action_count, self.codebook.tables.first_placeholder
+        self.ngrams = Fluency(precedents.words, *sizes) if self.fluency else None
 
     def _adopt(self, knowledge: Knowledge) -> None:
         self.knowledge, self.codebook = knowledge, Codebook(knowledge.grammar)

@@ -1,5 +1,7 @@
 """Floors on real data, for one seed. The figures themselves are in docs/results.md."""
 
+import re
+
 import pytest
 
 from il_nlg.core import configure, evaluate, prepare, run_epochs, train
@@ -25,3 +27,9 @@ def test_lols_lowers_the_training_loss_of_the_initial_policy():
     (corpus,), settings = configure("sf-hotel", {"preset": "paper", "learner.average": False})
     initial, *_, final = run_epochs(prepare(corpus, settings, 0), corpus, settings, 0)
     assert final.training_loss() < initial.training_loss()
+
+
+def test_a_second_verb_gets_its_conjunction():
+    mrs = [f"inform(name=x;area=y;{flag}=yes)" for flag in ("acceptscreditcards", "hasinternet")]
+    for sentence in train("sf-hotel", {"epochs": 1}, jobs=1).generate(mrs):
+        assert not re.search(r"is in the y area (accepts|has)", sentence)

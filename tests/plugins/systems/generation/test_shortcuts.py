@@ -97,18 +97,22 @@ def test_agreement_equals_its_definition():
 def test_oddness_equals_its_definition():
     draws = np.random.default_rng(0)
     texts = [draws.integers(1, 6, draws.integers(1, 7)).tolist() for _ in range(30)]
-    padded = [[0, 0, 0, *text, 0] for text in texts]
-    events = [tuple(text[n - 3 : n + 1]) for text in padded for n in range(3, len(text))]
+    events = []
+    for text in texts:
+        opening, padded = 0, [0, 0, 0, *text, 0]
+        for third, second, last, word in zip(*(padded[n:] for n in range(4)), strict=False):
+            events.append((last, opening, second, third, word))
+            opening = opening or word * (word < 4 <= last)
 
     def plain(event):
         share = chance = (sum(one[-1] == event[-1] for one in events) + 0.5) / len(events)
-        for start in (2, 1, 0):
-            after = Counter(one[-1] for one in events if one[start:3] == event[start:3])
+        for size in (1, 2, 3, 4):
+            after = Counter(one[-1] for one in events if one[:size] == event[:size])
             if after:
                 mass = max(after[event[-1]] - 0.9, 0) + 0.9 * len(after) * chance
                 chance = mass / after.total()
         return max(1 - np.log(chance / share), 0)
 
-    probes = np.concatenate([events[:40], draws.integers(0, 7, (60, 4))])
-    found = Fluency(Ragged.of(texts), 7).oddness(probes[:, 2::-1], probes[:, 3])
+    probes = np.concatenate([events, draws.integers(0, 7, (60, 5))])
+    found = Fluency(Ragged.of(texts), 7, first_placeholder=4).oddness(probes[:, :4], probes[:, 4])
     assert found == pytest.approx([plain(tuple(event)) for event in probes.tolist()])
