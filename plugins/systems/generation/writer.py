@@ -171,7 +171,8 @@ def _sentence(system: "Generation", request: Request, candidate: Candidate) -> S
     text, raw = knowledge.surface.write(words, request.values)
     for slot in request.frame.slots if system.faithful else ():
         evidence = knowledge.evidence[system.codebook.slot[slot]]
-        if slot.value in (YES, NO) and evidence.alone != NEEDS_EVIDENCE:
+        unmarked = slot.value == UNKNOWN and UNKNOWN not in knowledge.word_rules.hedges.values()
+        if unmarked or (slot.value in (YES, NO) and evidence.alone != NEEDS_EVIDENCE):
             doubts.append(f"training showed no clear wording for {slot}, so it is not checked")
     if system.faithful and (habit := knowledge.habits.get(request.frame.act)):
         doubts += habit.doubts([*request.items, *request.unsayable])

@@ -258,3 +258,9 @@ def test_a_pinned_article_suits_the_new_value(ferries, pin, said):
         assert ferries.generate(["offer(pier=East End;time=9:15)"]) == [said]
     finally:
         ferries.system.unpin(shape)
+
+
+def test_an_unknown_value_without_words_of_its_own_is_doubted():
+    noisy = 2 * [("offer(pier='Old Quay';wifi=none)", "A ferry leaves Old Quay. It has wifi.")]
+    model = train(corpus_of([*ferry_pairs(), *noisy]), {**WHOLE, "epochs": 0})
+    assert any("wifi=none" in one for one in written(model, "offer(pier=A;wifi=none)")[0].doubts)
