@@ -61,7 +61,7 @@ class Fluency:
             ngrams, firsts, counts = np.unique(
                 combine(context, words), return_index=True, return_counts=True
             )
-        """0 or more for each word, whose line of `earlier` has its CONTEXT."""
+            contexts, owners, kinds = np.unique(
                 context[firsts], return_inverse=True, return_counts=True
             )
             followers = np.column_stack([np.bincount(owners, counts), kinds])
