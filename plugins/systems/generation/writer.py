@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from il_nlg.core import Policy, States
 from il_nlg.plugins.systems.generation.beam import Checks
-from il_nlg.plugins.systems.generation.evidence import NEEDS_EVIDENCE
-from il_nlg.plugins.systems.generation.frames import Frame
-from il_nlg.plugins.systems.generation.mr import MR, NO, UNKNOWN, YES, Item
+from il_nlg.plugins.systems.generation.evidence import NEEDS_EVIDENCE, NEEDS_NAME
+from il_nlg.plugins.systems.generation.frames import Frame, Slot
+from il_nlg.plugins.systems.generation.mr import DONT_CARE, MR, NO, UNKNOWN, YES, Item
 from il_nlg.plugins.systems.generation.pins import pinned
 from il_nlg.plugins.systems.generation.search import Candidate, beam_search, greedy
 from il_nlg.plugins.systems.generation.text import fold, is_punctuation
@@ -22,6 +22,8 @@ WORST = 0.7
 """A variant that scores this far below the best is seldom a good sentence."""
 MOST_ALIKE = 0.8
 """Variants that share more of their words, in order, than this are not worth listing."""
+ENOUGH = {YES: NEEDS_EVIDENCE, NO: NEEDS_EVIDENCE, DONT_CARE: NEEDS_NAME, UNKNOWN: NEEDS_NAME}
+"""What the beam must demand of these values for us to vouch for them."""
 
 
 class Sentence(NamedTuple):
@@ -170,14 +172,19 @@ def _sentence(system: "Generation", request: Request, candidate: Candidate) -> S
     words = candidate.words + knowledge.surface.final_stop(request.frame.act, candidate.words)
     text, raw = knowledge.surface.write(words, request.values)
     for slot in request.frame.slots if system.faithful else ():
-        evidence = knowledge.evidence[system.codebook.slot[slot]]
-        unmarked = slot.value == UNKNOWN and UNKNOWN not in knowledge.word_rules.hedges.values()
-        if unmarked or (slot.value in (YES, NO) and evidence.alone != NEEDS_EVIDENCE):
+        if _is_unchecked(system, slot):
             doubts.append(f"training showed no clear wording for {slot}, so it is not checked")
     if system.faithful and (habit := knowledge.habits.get(request.frame.act)):
         doubts += habit.doubts([*request.items, *request.unsayable])
     sentence = Sentence(text, raw, candidate.score, tuple(doubts), candidate.state)
     return _appended(sentence, request.unsayable)
+
+
+def _is_unchecked(system: "Generation", slot: Slot) -> bool:
+    knowledge = system.knowledge
+    if slot.value == UNKNOWN and UNKNOWN not in knowledge.word_rules.hedges.values():
+        return True
+    return knowledge.evidence[system.codebook.slot[slot]].alone < ENOUGH.get(slot.value, 0)
 
 
 def _last_resort(system: "Generation", request: Request, candidate: Candidate) -> Sentence:
