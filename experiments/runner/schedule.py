@@ -12,7 +12,7 @@ from il_nlg.core import Corpus, warn
 from il_nlg.experiments.runner.assessment import assess
 from il_nlg.experiments.runner.plan import Run
 from il_nlg.experiments.runner.records import Result
-from il_nlg.experiments.runner.work import Goal, Task
+from il_nlg.experiments.runner.work import Goal, Task, unpack
 from il_nlg.experiments.runner.workers import Failure, Outcome, Workers, guarded
 
 
@@ -50,7 +50,8 @@ class Schedule:
             if not count and not self._running:
                 time.sleep(1)
             done, _ = wait(self._running, timeout=1, return_when=FIRST_COMPLETED)
-            for future in done:
+            # One at a time, so that the first worker does not wait for the second one's scores.
+            if future := next((one for one in self._running if one in done), None):
                 yield from self._finish(future, threads)
 
     def _next(self, count: int, threads: int) -> tuple[Run | _Group, Task] | None:
@@ -90,7 +91,8 @@ class Schedule:
         if isinstance(job, Run):
             self._seconds[job.arm] = time.monotonic() - started
             if self._scoring and not isinstance(outcome.value, Failure):
-                return [(job, guarded(assess, job, job.fold.corpus, outcome.value, threads))]
+                corpus = unpack(job.fold.packed)  # A copy, whose caches are dropped in time.
+                return [(job, guarded(assess, job, corpus, outcome.value, threads))]
             return [(job, outcome.value)]
         # If preparing failed, each run tries for itself: the fault may be one arm's alone.
         job.groundwork = None if isinstance(outcome.value, Failure) else outcome.value

@@ -75,6 +75,7 @@ def _extended(
     """Each frame's best `width` states one action later, and their log probabilities."""
     legal, shape = system.actions(states), (len(states.batch.instances), width)
     nowhere = np.zeros(shape, np.int64), np.zeros(shape, np.int32)
+    # A wide beam is asked for when likely sentences have failed, so it looks further down too.
     choices = Choices(np.full(shape, -np.inf), *nowhere, margin=1.5 + 2 * np.log(width))
     scores, words = scores_of(system, policy, states, legal), np.empty_like(states.data[0])
     bases, tables = totals - _log_normalisers(legal, scores), system.codebook.tables
