@@ -1,5 +1,6 @@
 """The one way in which kernels are compiled."""
 
+import contextlib
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -20,7 +21,9 @@ def kernel(function: F) -> F:
     """
     # Without reference counts numba returns no views, so a helper that returns one is inlined.
     inline = "always" if function.__annotations__.get("return") == Array else "never"
-    compile_function = cast(Any, numba.njit)(
-        cache=True, nogil=True, error_model="numpy", inline=inline, _nrt=False
-    )
-    return cast(F, compile_function(function))
+    options = {"nogil": True, "error_model": "numpy", "inline": inline, "_nrt": False}
+    compiled = cast(Any, numba.njit)(**options)(function)
+    # numba raises if it can write nowhere, as in a read-only container; it then compiles each time.
+    with contextlib.suppress(RuntimeError):
+        compiled.enable_caching()
+    return cast(F, compiled)
