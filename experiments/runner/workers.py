@@ -47,8 +47,13 @@ def attempt(task: Task, set_up: Callable[[Task], None]) -> Outcome:
     """Perform a task, and bring back its warnings and any error as plain values."""
     logger, heard = logging.getLogger("il_nlg"), logging.handlers.BufferingHandler(sys.maxsize)
     logger.addHandler(heard)
+
+    def work() -> Any:
+        set_up(task)
+        return perform(task)
+
     try:
-        value = guarded(set_up, task) or guarded(perform, task)
+        value = guarded(work)
     finally:
         logger.removeHandler(heard)
     return Outcome(value, [record.getMessage() for record in heard.buffer])
