@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -49,7 +48,8 @@ def _views(word: str) -> tuple[int, ...]:
     return tuple(map(_key, (lower, _shape(word), *suffixes, *prefixes)))
 
 
-def tokens_of(sentences: Sequence[Sequence[str]]) -> Tokens:
+@functools.lru_cache(32)  # The same batches come round in every epoch.
+def tokens_of(sentences: tuple[tuple[str, ...], ...]) -> Tokens:
     border = ("",) * REACH
     words = [*border, *(word for sentence in sentences for word in (*sentence, *border))]
     numbers = {word: number for number, word in enumerate(dict.fromkeys(words))}

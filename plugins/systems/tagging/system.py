@@ -185,4 +185,5 @@ def _length(words: Sequence[str], place: str = "") -> int:
 
 
 def _tokens(batch: Batch) -> Tokens:
-    return batch.cached("tokens", lambda: tokens_of([one.input for one in batch.instances]))
+    sentences = (tuple(one.input) for one in batch.instances)
+    return batch.cached("tokens", lambda: tokens_of(tuple(sentences)))
