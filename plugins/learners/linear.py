@@ -7,7 +7,7 @@ import numpy as np
 
 from il_nlg.core import Array, Examples, Learner, Ragged, Saved, Scorer, System, combine
 from il_nlg.plugins.learners.kernels import ENTRY, ROW, Problem, Scratch, Table, Vector
-from il_nlg.plugins.learners.policy import LinearPolicy, number_keys
+from il_nlg.plugins.learners.policy import LinearPolicy, number_keys, sorted_union
 
 
 class Encoded(NamedTuple):
@@ -90,7 +90,7 @@ class Fitting:
 
     def __init__(self, system: System, data: Sequence[Encoded], start: LinearPolicy | None) -> None:
         known = [start.keys] if start else []
-        self.keys = np.sort(number_keys(np.concatenate([*known, *(p.keys for p in data)]))[0])
+        self.keys = sorted_union([*known, *(part.keys for part in data)])
         self.problem = _merge(data, self.keys)
         weights = np.concatenate([part.weights for part in data])
         self.examples = np.repeat(np.arange(len(weights), dtype=np.int32), weights)

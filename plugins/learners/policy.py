@@ -91,6 +91,10 @@ def number_keys(keys: Array) -> tuple[Array, Array]:
     return distinct[:count].copy(), numbers
 
 
+def sorted_union(parts: Sequence[Array]) -> Array:
+    return np.sort(number_keys(np.concatenate(parts))[0])
+
+
 class LinearPolicy(Scorer):
     """Row `i` of `actions` and `values` holds the weights of the feature `keys[i]`.
 
@@ -112,6 +116,7 @@ class LinearPolicy(Scorer):
 
     def scores(self, system: System, states: States, actions: Ragged) -> Array:
         scores = np.empty(len(actions.values), np.float32)
+        # The spare cell takes what `_warm` returns, or the compiler would drop its reads.
         sums = np.zeros(system.action_count + 1, np.float32)
         _score(self._table, self._weights, system.features(states), actions, sums, scores)
         return scores
@@ -121,7 +126,7 @@ class LinearPolicy(Scorer):
         """The mean of the weights, which gives the mean of the scores."""
         from scipy.sparse import csr_array
 
-        keys = np.sort(number_keys(np.concatenate([policy.keys for policy in policies]))[0])
+        keys = sorted_union([policy.keys for policy in policies])
         shape = (len(keys), max(policy.actions.values.max(initial=0) for policy in policies) + 1)
         total = csr_array(shape, dtype=np.float32)
         for policy in policies:

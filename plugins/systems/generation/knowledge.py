@@ -18,7 +18,7 @@ from il_nlg.plugins.systems.generation.evidence import Evidence, learn_evidence
 from il_nlg.plugins.systems.generation.frames import Aligner, Frame, Pair, Phrase, Slot, phrases_of
 from il_nlg.plugins.systems.generation.grammar import Grammar, learn_grammar
 from il_nlg.plugins.systems.generation.habits import Habit, learn_habits
-from il_nlg.plugins.systems.generation.mr import MR, UNKNOWN
+from il_nlg.plugins.systems.generation.mr import MR
 from il_nlg.plugins.systems.generation.names import find_names
 from il_nlg.plugins.systems.generation.selection import pair_of, tidy_rows, without_oddities
 from il_nlg.plugins.systems.generation.shortening import shortened
@@ -98,7 +98,7 @@ def learn(
     # An attribute with one value, such as a corpus's only type, can't be invented wrongly.
     varied = sum((counts for counts in values.values() if len(counts) > 1), Counter[str]())
     word_rules = learn_word_rules(real, names, varied, is_english)
-    marked = UNKNOWN in word_rules.hedges.values()
+    marked = word_rules.marks_unknown
     evidence = learn_evidence(real, names, unknown_is_marked=marked) if options.faithful else {}
     knowledge = Knowledge(
         kinds,

@@ -25,6 +25,11 @@ class WordRules:
     common: set[str]
     """Words, such as `a`, that are too ordinary to count as saying a value again."""
 
+    @property
+    def marks_unknown(self) -> bool:
+        """Whether some words say UNKNOWN, whatever the attribute."""
+        return UNKNOWN in self.hedges.values()
+
 
 def learn_word_rules(
     pairs: Sequence[Pair],

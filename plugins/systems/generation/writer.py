@@ -148,9 +148,9 @@ def _is_ragged(words: Sequence[str]) -> bool:
 
 def _hides_ignorance(system: "Generation", frame: Frame, words: Sequence[str]) -> bool:
     """Whether a value is UNKNOWN, and the sentence has none of the words that say so."""
-    hedges = system.knowledge.word_rules.hedges
-    due = any(slot.value == UNKNOWN for slot in frame.slots) and UNKNOWN in hedges.values()
-    return due and UNKNOWN not in map(hedges.get, words)
+    rules = system.knowledge.word_rules
+    due = any(slot.value == UNKNOWN for slot in frame.slots) and rules.marks_unknown
+    return due and UNKNOWN not in map(rules.hedges.get, words)
 
 
 def _said_twice(system: "Generation", request: Request, text: str) -> bool:
@@ -182,7 +182,7 @@ def _sentence(system: "Generation", request: Request, candidate: Candidate) -> S
 
 def _is_unchecked(system: "Generation", slot: Slot) -> bool:
     knowledge = system.knowledge
-    if slot.value == UNKNOWN and UNKNOWN not in knowledge.word_rules.hedges.values():
+    if slot.value == UNKNOWN and not knowledge.word_rules.marks_unknown:
         return True
     return knowledge.evidence[system.codebook.slot[slot]].alone < ENOUGH.get(slot.value, 0)
 
