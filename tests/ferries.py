@@ -4,7 +4,7 @@ import itertools
 import random
 
 from il_nlg.core import Corpus, Row, configure, prepare
-from il_nlg.plugins.systems.generation import parse_mr
+from il_nlg.plugins.nlg import parse_mr
 
 PIERS = [
     f"{a} {b}" for a in ("North", "Old", "East", "Mill") for b in ("Dock", "Quay", "Wharf", "Steps")

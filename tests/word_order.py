@@ -2,7 +2,7 @@
 
 import re
 
-from il_nlg.plugins.systems.generation import items_of
+from il_nlg.plugins.nlg import items_of
 
 
 def attested(rows, outputs):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from il_nlg.core import Corpus, Row, train
 from il_nlg.experiments.benchmarks.processes import call
-from il_nlg.plugins.systems.generation import MR, Item
+from il_nlg.plugins.nlg import MR, Item
 
 SETTINGS = {"preset": "paper", "epochs": 1, "split.valid_share": 0, "split.test_share": 0}
 BASE = {"rows": 4000, "words": 20, "length": 2, "attributes": 3}

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from il_nlg.core import Corpus, InputError, Row
 from il_nlg.experiments.judging.study import QUESTIONS, SheetItem, Study
-from il_nlg.plugins.systems.generation import format_mr, parts_of
+from il_nlg.plugins.nlg import format_mr, parts_of
 
 CONTROL_PAIRS = 4
 """For each judge and criterion."""

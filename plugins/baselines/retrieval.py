@@ -10,7 +10,7 @@ import numpy as np
 import regex
 
 from il_nlg.core import Baseline, Corpus
-from il_nlg.plugins.systems.generation import AnyMR, Placeholders, Template, parts_of
+from il_nlg.plugins.nlg import AnyMR, Placeholders, Template, parts_of
 
 
 @attrs.frozen

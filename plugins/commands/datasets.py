@@ -73,7 +73,7 @@ def inspect(
 
 
 def _inspect_generation(corpus: "Corpus", settings: "Settings", samples: int) -> None:
-    from il_nlg.plugins.systems.generation import meaning_of, mr_shapes, parts_of
+    from il_nlg.plugins.nlg import meaning_of, mr_shapes, parts_of
 
     keys = {
         "MR": lambda rows: [meaning_of(row.input) for row in rows],

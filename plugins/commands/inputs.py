@@ -10,7 +10,7 @@ from il_nlg.plugins.formats.conllu import has_word_line
 from il_nlg.plugins.formats.tables import NoHeaderError, Record, column_names, read_table
 from il_nlg.plugins.formats.text_files import blaming
 from il_nlg.plugins.mr_files import columns
-from il_nlg.plugins.systems.generation import MrSystem, format_mr, parse_mr
+from il_nlg.plugins.nlg import MrSystem, format_mr, parse_mr
 
 SUFFIXES = (".csv", ".tsv", ".xlsx")
 

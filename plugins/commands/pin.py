@@ -60,7 +60,7 @@ def read_pins(path: Path) -> list[PinRow]:
     """From a table with a column of MRs, one of texts and perhaps one of fixed attributes."""
     from il_nlg.plugins.formats.tables import column_names, read_table
     from il_nlg.plugins.mr_files.columns import MR_COLUMN, TEXT_COLUMN, mr_text
-    from il_nlg.plugins.systems.generation import parse_mr
+    from il_nlg.plugins.nlg import parse_mr
 
     def columns(names: Sequence[str]) -> list[str]:
         found = [[n for n in names if pattern.fullmatch(n)] for pattern in (MR_COLUMN, TEXT_COLUMN)]
@@ -93,7 +93,7 @@ def apply_pins(model: Any, pins: Sequence[PinRow]) -> None:
 
 
 def _apply(model: Any, pin: PinRow) -> None:
-    from il_nlg.plugins.systems.generation import MrSystem
+    from il_nlg.plugins.nlg import MrSystem
 
     if not isinstance(model.system, MrSystem):
         raise InputError("only a model of the generation system has wording to pin")

@@ -22,7 +22,7 @@ def command(
     """Say what seems to be wrong with each text, given its MR."""
     from il_nlg.core import load
     from il_nlg.plugins.mr_files.pair_files import read_pairs
-    from il_nlg.plugins.systems.generation import format_mr
+    from il_nlg.plugins.nlg import format_mr
 
     overrides(None, plugin)
     loaded = load(model)

@@ -8,9 +8,9 @@ from pathlib import Path
 import attrs
 
 from il_nlg.core import Corpus, InputError, Row
-from il_nlg.plugins.corpora.file_reader import FileReader, RowMaker, opening, pair
 from il_nlg.plugins.formats.text_files import numbered_lines, read_text
-from il_nlg.plugins.systems.generation import MR, Protocol, Span, parse_mr
+from il_nlg.plugins.kit.file_reader import FileReader, RowMaker, opening, pair
+from il_nlg.plugins.nlg import MR, Protocol, Span, parse_mr
 
 _LINE = re.compile(r'FULL_DA\b.*|ABSTRACT_DA\s*=(?P<mr>.*)|->\s*"(?P<text>.*)"\s*;?|')
 _TAG = re.compile(r"\[([^\[\]+]*)\+?([^\[\]]*)\]")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from il_nlg.core import Corpus, Row, Source
 from il_nlg.plugins.corpora import demo_wording as wording
-from il_nlg.plugins.systems.generation import MR, Item, Protocol, Span, meaning_of
+from il_nlg.plugins.nlg import MR, Item, Protocol, Span, meaning_of
 
 NOTICE = (
     "The demo corpus is synthetic, so its results say nothing about real text. "

@@ -9,9 +9,8 @@ from typing import Any
 import attrs
 
 from il_nlg.core import InputError, Row, option, unknown
-from il_nlg.plugins.corpora.file_reader import RawPair, RowMaker, ShardReader, member, opening
-from il_nlg.plugins.corpora.folders import SPLIT_NAMES
 from il_nlg.plugins.formats.archives import open_archive, unpacked
+from il_nlg.plugins.formats.folders import SPLIT_NAMES
 from il_nlg.plugins.formats.text_files import (
     MAX_FILE_BYTES,
     as_text,
@@ -21,6 +20,7 @@ from il_nlg.plugins.formats.text_files import (
     read_bytes,
     read_text,
 )
+from il_nlg.plugins.kit.file_reader import RawPair, RowMaker, ShardReader, member, opening
 
 _SNIFFED_BYTES = 65_536
 

@@ -13,10 +13,10 @@ from il_nlg.core import Corpus, Row, Source
 from il_nlg.plugins.corpora.bagel import BagelReader
 from il_nlg.plugins.corpora.dialogues import SgdReader
 from il_nlg.plugins.corpora.downloads import Published
-from il_nlg.plugins.corpora.file_reader import FileReader
 from il_nlg.plugins.corpora.rnnlg import RnnlgReader
 from il_nlg.plugins.corpora.table import TableReader
 from il_nlg.plugins.corpora.treebanks import ConlluReader, rows_for_option
+from il_nlg.plugins.kit.file_reader import FileReader
 
 _CHECKSUMS = tomllib.loads(resources.files(__package__).joinpath("checksums.toml").read_text())
 _RNNLG = "shawnwun/RNNLG/61ac6fd1304c9dcf29ea894452e685652718f6f8"

@@ -8,14 +8,14 @@ from pathlib import Path
 import attrs
 
 from il_nlg.core import Corpus, InputError, Row, warn
-from il_nlg.plugins.corpora.file_reader import FileReader, RawPair, RowMaker, opening
 from il_nlg.plugins.formats.text_files import (
     decode_json,
     json_records,
     numbered_lines,
     read_text,
 )
-from il_nlg.plugins.systems.generation import Protocol
+from il_nlg.plugins.kit.file_reader import FileReader, RawPair, RowMaker, opening
+from il_nlg.plugins.nlg import Protocol
 
 # Beside the data, above it, or where RNNLG's own repository has them.
 _RESOURCE_FOLDERS = (".", "..", "../../../utils/nlp", "../../../resource")

@@ -6,10 +6,10 @@ from pathlib import Path
 import attrs
 
 from il_nlg.core import InputError, Row, option, unknown, warn
-from il_nlg.plugins.corpora.file_reader import FileReader, RawPair, RowMaker
-from il_nlg.plugins.corpora.folders import SPLIT_NAMES
+from il_nlg.plugins.formats.folders import SPLIT_NAMES
 from il_nlg.plugins.formats.tables import SUFFIXES, Record, column_names, read_table
 from il_nlg.plugins.formats.text_files import blaming, fold_name
+from il_nlg.plugins.kit.file_reader import FileReader, RawPair, RowMaker
 from il_nlg.plugins.mr_files.columns import (
     BOOKKEEPING,
     TEXT_COLUMN,

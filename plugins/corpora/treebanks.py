@@ -7,10 +7,10 @@ from typing import Any
 import attrs
 
 from il_nlg.core import Row, option
-from il_nlg.plugins.corpora.file_reader import FileReader, RowMaker
 from il_nlg.plugins.formats import conllu
 from il_nlg.plugins.formats.conllu import BadLineError, WordLine, column
 from il_nlg.plugins.formats.text_files import numbered_lines, read_text
+from il_nlg.plugins.kit.file_reader import FileReader, RowMaker
 
 
 def rows_for_option() -> Any:

@@ -9,9 +9,9 @@ from xml.etree.ElementTree import Element
 import attrs
 
 from il_nlg.core import InputError, Row, option, unknown
-from il_nlg.plugins.corpora.file_reader import RawPair, RowMaker, ShardReader, member, opening
 from il_nlg.plugins.formats.text_files import json_records, read_text
 from il_nlg.plugins.formats.xml_files import xml_records
+from il_nlg.plugins.kit.file_reader import RawPair, RowMaker, ShardReader, member, opening
 
 _NO_TEXT = "entries without a text"
 

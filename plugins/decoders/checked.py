@@ -7,8 +7,8 @@ import attrs
 import numpy as np
 
 from il_nlg.core import Array, Output, Policy, Ragged, States, option
-from il_nlg.plugins.decoders.beam import Beam
-from il_nlg.plugins.systems.generation import UNWORDED
+from il_nlg.plugins.kit import Beam
+from il_nlg.plugins.nlg import UNWORDED
 from il_nlg.plugins.systems.subword import Subword
 
 BARRED = 1000.0

@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from il_nlg.core import Array, Output, Policy, States, option
-from il_nlg.plugins.decoders.beam import Beam
+from il_nlg.plugins.kit import Beam
 from il_nlg.plugins.systems.generation import Generation
 
 

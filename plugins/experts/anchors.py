@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from il_nlg.plugins.systems.generation import Pair, is_punctuation
+from il_nlg.plugins.nlg import Pair, is_punctuation
 
 FREE = -1
 

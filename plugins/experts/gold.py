@@ -6,7 +6,7 @@ import attrs
 
 from il_nlg.core import InputError
 from il_nlg.plugins.experts.anchors import FREE, anchor_placeholders, fill_gaps
-from il_nlg.plugins.systems.generation import Aligner, Pair
+from il_nlg.plugins.nlg import Aligner, Pair
 
 
 @attrs.frozen

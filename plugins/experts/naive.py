@@ -8,7 +8,7 @@ from rapidfuzz.distance import Levenshtein
 
 from il_nlg.core import option
 from il_nlg.plugins.experts.anchors import FREE, anchor_placeholders, fill_gaps
-from il_nlg.plugins.systems.generation import Aligner, Pair, is_punctuation
+from il_nlg.plugins.nlg import Aligner, Pair, is_punctuation
 
 LONGEST = 4
 

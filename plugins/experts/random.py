@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import attrs
 
 from il_nlg.plugins.experts.anchors import FREE, fill_gaps
-from il_nlg.plugins.systems.generation import Aligner, Pair
+from il_nlg.plugins.nlg import Aligner, Pair
 
 
 @attrs.frozen

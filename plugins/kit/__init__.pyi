@@ -1,5 +1,11 @@
+from .beam import Beam as Beam
 from .checks import Check as Check
 from .checks import checks_for as checks_for
+from .file_reader import FileReader as FileReader
+from .file_reader import RawPair as RawPair
+from .file_reader import RowMaker as RowMaker
+from .iterating import Iterating as Iterating
+from .iterating import PolicySeries as PolicySeries
 from .plain_learner import Example as Example
 from .plain_learner import PlainLearner as PlainLearner
 from .plain_loss import PlainLoss as PlainLoss

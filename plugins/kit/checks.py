@@ -96,7 +96,7 @@ def has_its_interface(trial: Trial) -> None:
     elif kind == "preset":
         _require(isinstance(loaded, Preset), "it must be a Preset")
     else:
-        home = "il_nlg.plugins.systems.generation" if kind == "aligner" else "il_nlg.core"
+        home = "il_nlg.plugins.nlg" if kind == "aligner" else "il_nlg.core"
         base = pkgutil.resolve_name(f"{home}:{'Source' if kind == 'corpus' else kind.title()}")
         subclass = isinstance(loaded, type) and issubclass(loaded, base)
         _require(subclass, f"it must be a subclass of {home}.{base.__name__}")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from il_nlg.core import Corpus
 from il_nlg.plugins.metrics.sentences import SentenceMetric
 from il_nlg.plugins.metrics.spelling import Spelling
-from il_nlg.plugins.systems.generation import Placeholders, Template, pool_keys, protocol_of
+from il_nlg.plugins.nlg import Placeholders, Template, pool_keys, protocol_of
 
 Pool = tuple[str, ...]
 """The tokenised references of one row."""

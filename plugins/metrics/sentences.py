@@ -9,7 +9,7 @@ import numpy as np
 
 from il_nlg.core import Array, Corpus, InputError, Metric
 from il_nlg.plugins.metrics.spelling import Spelling
-from il_nlg.plugins.systems.generation import AnyMR, items_of, pool_keys, protocol_of
+from il_nlg.plugins.nlg import AnyMR, items_of, pool_keys, protocol_of
 
 
 def ngrams(tokens: Sequence[str], order: int) -> Iterator[tuple[str, ...]]:

@@ -6,7 +6,7 @@ import unicodedata
 from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
 
 from il_nlg.core import Corpus
-from il_nlg.plugins.systems.generation import protocol_of
+from il_nlg.plugins.nlg import protocol_of
 
 _PUNCTUATION = re.compile(r"""[!?;"()]|(?<!\d)[.,]|[.,](?!\d)""")
 _DETACHED_SUFFIX = re.compile(r"(\w+) -(s|ly|er)\b")

@@ -11,7 +11,7 @@ from typing import Any
 from il_nlg.core import InputError
 from il_nlg.plugins.formats.tables import Record
 from il_nlg.plugins.formats.text_files import decode_json
-from il_nlg.plugins.systems.generation import parse_mr, parts_of
+from il_nlg.plugins.nlg import parse_mr, parts_of
 
 MR_COLUMN = re.compile(r"mrs?|meaning.?representations?")
 PERHAPS_MR_COLUMN = re.compile(r"da|(dialog(ue)?.?)?acts?|input|source|src|meaning|triple(s|set)")

@@ -26,7 +26,7 @@ from il_nlg.plugins.formats.delimited import delimited
 from il_nlg.plugins.formats.tables import NoHeaderError, column_names, holds_json, read_table
 from il_nlg.plugins.formats.text_files import blaming, numbered_lines, read_text, unquoted
 from il_nlg.plugins.mr_files.columns import OUTPUT_COLUMN, checked_cell, mr_text
-from il_nlg.plugins.systems.generation import AnyMR, meaning_of
+from il_nlg.plugins.nlg import AnyMR, meaning_of
 
 _INPUT_COLUMN = re.compile(r"mrs?|da|meaning.?representation|dialog(ue)?.?act|input|source|src")
 _OUTPUT_COLUMNS = (

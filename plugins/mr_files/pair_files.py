@@ -7,7 +7,7 @@ from il_nlg.core import InputError, Layer, Row, get_registry, open_corpus
 from il_nlg.plugins.formats.malformed import Malformed
 from il_nlg.plugins.formats.tables import Record, column_names, read_table
 from il_nlg.plugins.mr_files import columns
-from il_nlg.plugins.systems.generation import AnyMR
+from il_nlg.plugins.nlg import AnyMR
 
 _EXPECTED = "a column called text, output or the like, beside the MRs or attributes"
 

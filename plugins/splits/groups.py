@@ -8,7 +8,7 @@ from typing import TypeVar
 import attrs
 
 from il_nlg.core import Corpus, InputError, Row, Split, option, warn
-from il_nlg.plugins.systems.generation import AnyMR, parts_of
+from il_nlg.plugins.nlg import AnyMR, parts_of
 
 Key = TypeVar("Key")
 

@@ -6,8 +6,8 @@ from typing import ClassVar
 import attrs
 
 from il_nlg.core import Corpus, option
+from il_nlg.plugins.nlg import Placeholders, Protocol
 from il_nlg.plugins.splits.groups import GroupSplit
-from il_nlg.plugins.systems.generation import Placeholders, Protocol
 
 
 @attrs.frozen

@@ -5,8 +5,8 @@ from typing import Any, Literal
 import attrs
 
 from il_nlg.core import Epochs, Examples, Policy, States, Training, option
+from il_nlg.plugins.kit.iterating import Iterating
 from il_nlg.plugins.strategies.dagger import DECAY_HELP, expert_mix
-from il_nlg.plugins.strategies.iterating import Iterating
 
 
 @attrs.frozen

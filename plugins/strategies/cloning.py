@@ -3,7 +3,7 @@
 import attrs
 
 from il_nlg.core import Epochs, Strategy, Training
-from il_nlg.plugins.strategies.iterating import COST_OPTIONS
+from il_nlg.plugins.kit.iterating import COST_OPTIONS
 
 
 @attrs.frozen

@@ -5,7 +5,7 @@ from typing import Any
 import attrs
 
 from il_nlg.core import Epochs, Examples, Mixture, Policy, States, Training, option
-from il_nlg.plugins.strategies.iterating import COST_OPTIONS, KEEP_HELP, Iterating, Keep
+from il_nlg.plugins.kit.iterating import COST_OPTIONS, KEEP_HELP, Iterating, Keep
 
 DECAY_HELP = "The expert acts with probability (1 - decay) ** epoch"
 

@@ -18,7 +18,7 @@ from il_nlg.core import (
     option,
 )
 from il_nlg.plugins.kit import updater_for
-from il_nlg.plugins.strategies.iterating import CONTINUES_HELP, Iterating, Keep, PolicySeries
+from il_nlg.plugins.kit.iterating import CONTINUES_HELP, Iterating, Keep, PolicySeries
 
 
 @attrs.frozen

@@ -5,7 +5,7 @@ from typing import Literal
 import attrs
 
 from il_nlg.core import Epochs, Examples, Mixture, Policy, States, Training, option
-from il_nlg.plugins.strategies.iterating import KEEP_HELP, Iterating
+from il_nlg.plugins.kit.iterating import KEEP_HELP, Iterating
 
 
 @attrs.frozen

@@ -20,7 +20,8 @@ from il_nlg.core import (
     label,
     stable_hash,
 )
-from il_nlg.plugins.systems.generation import Aligner, Generation, Pair, layout
+from il_nlg.plugins.nlg import Aligner, Pair
+from il_nlg.plugins.systems.generation import Generation, layout
 
 ACT, SLOT, SAID = range(3)
 """The roles of symbols. Stored models depend on these numbers."""

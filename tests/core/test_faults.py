@@ -18,7 +18,7 @@ from il_nlg.core import (
     train,
 )
 from il_nlg.plugins.kit import plain_loss
-from il_nlg.plugins.systems.generation import Aligner
+from il_nlg.plugins.nlg import Aligner
 from tests.toys import PARITY, Copy, Exact, Sequence, Table
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from il_nlg.core import configure, open_corpus
-from il_nlg.plugins.systems.generation import Aligner, Pair
+from il_nlg.plugins.nlg import Aligner, Pair
 
 
 class _Recorder(Aligner):

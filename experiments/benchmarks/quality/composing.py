@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import attrs
 
 from il_nlg.core import Row, get_registry, open_corpus, train
-from il_nlg.plugins.systems.generation import parts_of
+from il_nlg.plugins.nlg import parts_of
 
 # offer with inform_count is not among them: no other row has inform_count.
 HELD_OUT = (

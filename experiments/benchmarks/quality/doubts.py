@@ -11,16 +11,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from il_nlg.core import Corpus, Row, configure, get_registry
 from il_nlg.experiments.benchmarks.quality.planted_faults import Case, Spoiler
-from il_nlg.plugins.systems.generation import (
-    NO,
-    AnyMR,
-    Checker,
-    Copying,
-    Item,
-    Triples,
-    items_of,
-    parts_of,
-)
+from il_nlg.plugins.nlg import NO, AnyMR, Copying, Item, Triples, items_of, parts_of
+from il_nlg.plugins.systems.generation import Checker
 
 CORPORA = ("dstc8-restaurants", "sf-restaurant", "tv", "dstc8")
 TEXTS = 600

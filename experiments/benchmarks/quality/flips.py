@@ -10,7 +10,8 @@ from collections.abc import Iterator
 import attrs
 
 from il_nlg.core import Row, configure, get_registry, train
-from il_nlg.plugins.systems.generation import MR, Generation
+from il_nlg.plugins.nlg import MR
+from il_nlg.plugins.systems.generation import Generation
 
 CORPORA = ("sf-restaurant", "sf-hotel", "laptop", "tv", "bagel", "e2e")
 

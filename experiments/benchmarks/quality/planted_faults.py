@@ -14,17 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 import attrs
 
 from il_nlg.core import Corpus, Row, get_registry, open_corpus
-from il_nlg.plugins.systems.generation import (
-    MR,
-    NO,
-    YES,
-    Acts,
-    AnyMR,
-    Item,
-    items_of,
-    parts_of,
-    protocol_of,
-)
+from il_nlg.plugins.nlg import MR, NO, YES, Acts, AnyMR, Item, items_of, parts_of, protocol_of
 
 CORPORA = (
     "demo",

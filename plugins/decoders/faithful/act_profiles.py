@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import attrs
 
-from il_nlg.plugins.systems.generation import MR, Item
+from il_nlg.plugins.nlg import MR, Item
 
 
 @attrs.frozen

@@ -7,7 +7,8 @@ import numpy as np
 
 from il_nlg.core import Array, Instance, KeyIndex, Ragged, kernel
 from il_nlg.plugins.decoders.faithful.tuning import Tuning
-from il_nlg.plugins.systems.generation import Codebook, Frame
+from il_nlg.plugins.nlg import Frame
+from il_nlg.plugins.systems.generation import Codebook
 
 ORDERS = 4
 

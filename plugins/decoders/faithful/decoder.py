@@ -32,7 +32,8 @@ from il_nlg.plugins.decoders.faithful.rule_tables import compile_rules
 from il_nlg.plugins.decoders.faithful.sentence_checks import SentenceChecks
 from il_nlg.plugins.decoders.faithful.tuning import CURRENT, Tuning
 from il_nlg.plugins.decoders.faithful.word_rules import WordRules, learn_word_rules
-from il_nlg.plugins.systems.generation import MR, Frame, Generation, Request
+from il_nlg.plugins.nlg import MR, Frame
+from il_nlg.plugins.systems.generation import Generation, Request
 
 Safeguard = Literal[
     # Rules that bar an action.

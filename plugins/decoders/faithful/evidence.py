@@ -9,7 +9,8 @@ from collections.abc import Mapping, Sequence
 
 import attrs
 
-from il_nlg.plugins.systems.generation import NO, UNKNOWN, YES, Pair, Slot, TrainingRows
+from il_nlg.plugins.nlg import NO, UNKNOWN, YES, Pair, Slot
+from il_nlg.plugins.systems.generation import TrainingRows
 
 LONGEST = 4
 """The most words of an n-gram: enough for "does not allow dogs". Stored evidence relies on it."""

@@ -8,7 +8,8 @@ import numpy as np
 from il_nlg.core import Array
 from il_nlg.plugins.decoders.faithful.evidence import NEEDS_NAME, Evidence
 from il_nlg.plugins.decoders.faithful.word_rules import WordRules
-from il_nlg.plugins.systems.generation import NO, SENTENCE_ENDS, YES, Codebook
+from il_nlg.plugins.nlg import NO, SENTENCE_ENDS, YES
+from il_nlg.plugins.systems.generation import Codebook
 
 MULTIPLIER = 0x2545F4914F6CDD1D
 

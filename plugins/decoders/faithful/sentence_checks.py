@@ -8,17 +8,8 @@ import attrs
 from il_nlg.plugins.decoders.faithful.act_profiles import ActProfile
 from il_nlg.plugins.decoders.faithful.evidence import NEEDS_EVIDENCE, NEEDS_NAME, Evidence
 from il_nlg.plugins.decoders.faithful.word_rules import WordRules
-from il_nlg.plugins.systems.generation import (
-    DONT_CARE,
-    NO,
-    UNKNOWN,
-    YES,
-    Realiser,
-    Request,
-    Slot,
-    is_placeholder,
-    is_punctuation,
-)
+from il_nlg.plugins.nlg import DONT_CARE, NO, UNKNOWN, YES, Slot, is_placeholder, is_punctuation
+from il_nlg.plugins.systems.generation import Realiser, Request
 
 ENOUGH = {YES: NEEDS_EVIDENCE, NO: NEEDS_EVIDENCE, DONT_CARE: NEEDS_NAME, UNKNOWN: NEEDS_NAME}
 """What the beam must demand of these values for us to vouch for them."""

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 
 import attrs
 
-from il_nlg.plugins.systems.generation import (
+from il_nlg.plugins.nlg import (
     DONT_CARE,
     SENTENCE_ENDS,
     UNKNOWN,
     Pair,
     Slot,
-    TrainingRows,
     is_placeholder,
     is_punctuation,
 )
+from il_nlg.plugins.systems.generation import TrainingRows
 
 ENDING_SHARE = 0.03
 """A word that ends a sentence in a smaller share of its uses did so by a slip."""

@@ -22,16 +22,7 @@ from il_nlg.plugins.metrics.err.variants import Unfound, learn_variants
 from il_nlg.plugins.metrics.err.verbatim import Mentions, Surplus, ValueFinder
 from il_nlg.plugins.metrics.err.yes_no import Utterance, YesNo
 from il_nlg.plugins.metrics.spelling import Spelling
-from il_nlg.plugins.systems.generation import (
-    NO,
-    YES,
-    AnyMR,
-    Item,
-    Triples,
-    items_of,
-    parts_of,
-    protocol_of,
-)
+from il_nlg.plugins.nlg import NO, YES, AnyMR, Item, Triples, items_of, parts_of, protocol_of
 
 ACT = "@act"
 """The attribute of an item that stands for an act. Its value is the act's name with `()`."""

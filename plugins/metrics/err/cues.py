@@ -9,7 +9,7 @@ from scipy import sparse
 
 from il_nlg.core import Array
 from il_nlg.plugins.metrics.err.negation import Polarity
-from il_nlg.plugins.systems.generation import NO
+from il_nlg.plugins.nlg import NO
 
 PHRASES = 1200
 """The regression sees this many phrases: for each topic in turn, the next most telling one."""

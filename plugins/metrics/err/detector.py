@@ -12,16 +12,7 @@ from il_nlg.plugins.metrics.err.checker import ACT, CONTRADICTED, Sample, SlotCh
 from il_nlg.plugins.metrics.err.plain_words import meaning_of_item
 from il_nlg.plugins.metrics.err.roles import Roles
 from il_nlg.plugins.metrics.err.verbatim import Surplus
-from il_nlg.plugins.systems.generation import (
-    NO,
-    YES,
-    AnyMR,
-    Item,
-    Triples,
-    items_of,
-    parts_of,
-    protocol_of,
-)
+from il_nlg.plugins.nlg import NO, YES, AnyMR, Item, Triples, items_of, parts_of, protocol_of
 
 STUDIED, MOST_STUDIED = 3000, 12_000
 """So many of a corpus's texts are studied, and more for its rare acts and attributes."""

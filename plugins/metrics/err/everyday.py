@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from il_nlg.plugins.metrics.err.plain_words import meaning_of_item
 from il_nlg.plugins.metrics.err.verbatim import Mentions, ValueFinder, list_parts
-from il_nlg.plugins.systems.generation import Item
+from il_nlg.plugins.nlg import Item
 
 STRAY_SHARE = 0.005
 """A value is an everyday word if this share of all texts have it without meaning it."""

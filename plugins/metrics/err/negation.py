@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from il_nlg.plugins.metrics.err.plain_words import MASK, pieces_of
-from il_nlg.plugins.systems.generation import DONT_CARE, NO, UNKNOWN, YES
+from il_nlg.plugins.nlg import DONT_CARE, NO, UNKNOWN, YES
 
 Polarity = str | None
 """YES, NO or DONT_CARE; None where the sentence can be read either way."""

@@ -9,7 +9,7 @@ from string import Template
 from typing import Any, NamedTuple
 
 from il_nlg.plugins.metrics.err.plain_words import Meaning, meaning_of_item
-from il_nlg.plugins.systems.generation import NO, YES, Item, Protocol
+from il_nlg.plugins.nlg import NO, YES, Item, Protocol
 
 KNOWN_CORPORA = ("bagel", "e2e", "laptop")
 """Each has a file `NAME-wordings.toml`. The first that fits a corpus applies to it."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import regex
 
-from il_nlg.plugins.systems.generation import MR, Item
+from il_nlg.plugins.nlg import MR, Item
 
 Meaning = tuple[str, str]
 """An attribute, with a lower-case value or its special form."""

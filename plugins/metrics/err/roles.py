@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from il_nlg.plugins.metrics.err.plain_words import pieces_of
 from il_nlg.plugins.metrics.err.verbatim import Mentions, Place
-from il_nlg.plugins.systems.generation import Item
+from il_nlg.plugins.nlg import Item
 
 SMOOTHING = 8.0
 """An attribute's neighbours are pulled towards those of all values as if by this many mentions."""

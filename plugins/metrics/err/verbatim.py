@@ -10,7 +10,7 @@ import attrs
 
 from il_nlg.plugins.metrics.err.plain_words import MASK, Meaning, meaning_of_item
 from il_nlg.plugins.metrics.err.variants import Variants
-from il_nlg.plugins.systems.generation import Item
+from il_nlg.plugins.nlg import Item
 
 Place = tuple[int, int]
 """`words[start:stop]` of a text."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from il_nlg.plugins.metrics.err.negation import Polarity, is_negator, short_answer
 from il_nlg.plugins.metrics.err.plain_words import MASK, pieces_of
-from il_nlg.plugins.systems.generation import NO, YES, Item
+from il_nlg.plugins.nlg import NO, YES, Item
 
 STRAY_RATE = 0.05
 """A word is no signal of an attribute if a greater share of the texts without it have the word."""

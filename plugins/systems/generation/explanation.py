@@ -19,9 +19,9 @@ from il_nlg.core import (
     resolve,
 )
 from il_nlg.plugins.kit.probabilities import logits
+from il_nlg.plugins.nlg.mr.types import AnyMR
 from il_nlg.plugins.systems.generation.knowledge import instance_for
 from il_nlg.plugins.systems.generation.machine import layout
-from il_nlg.plugins.systems.generation.mr.types import AnyMR
 from il_nlg.plugins.systems.generation.system import Generation
 
 

@@ -7,33 +7,34 @@ from typing import NamedTuple
 import attrs
 
 from il_nlg.core import InputError, Instance, Row, unknown
-from il_nlg.plugins.systems.generation.generation_options import GenerationOptions
-from il_nlg.plugins.systems.generation.mr.types import MR
-from il_nlg.plugins.systems.generation.prepare import english, row_edits
-from il_nlg.plugins.systems.generation.prepare.composition import (
+from il_nlg.plugins.nlg import english
+from il_nlg.plugins.nlg.composition import (
     Composition,
     joint,
     learn_composition,
 )
-from il_nlg.plugins.systems.generation.prepare.delexicalise import (
+from il_nlg.plugins.nlg.delexicalise import (
     Delexicaliser,
     learn_constants,
     sight_values,
     uses_of_values,
 )
-from il_nlg.plugins.systems.generation.prepare.frames import Aligner, Pair
-from il_nlg.plugins.systems.generation.prepare.instances import Names, aligned_instances
-from il_nlg.plugins.systems.generation.prepare.names import find_names
-from il_nlg.plugins.systems.generation.prepare.renderings import learn_renderings
-from il_nlg.plugins.systems.generation.prepare.traits import learn_traits
-from il_nlg.plugins.systems.generation.prepare.values import (
+from il_nlg.plugins.nlg.frames import Aligner, Pair
+from il_nlg.plugins.nlg.mr.types import MR
+from il_nlg.plugins.nlg.orthography import Orthography, learn_orthography
+from il_nlg.plugins.nlg.renderings import learn_renderings
+from il_nlg.plugins.nlg.traits import learn_traits
+from il_nlg.plugins.nlg.values import (
     ValueKinds,
     find_lists,
     learn_joins_and_specials,
 )
+from il_nlg.plugins.nlg.words import fold
+from il_nlg.plugins.systems.generation.generation_options import GenerationOptions
+from il_nlg.plugins.systems.generation.prepare import row_edits
+from il_nlg.plugins.systems.generation.prepare.instances import Names, aligned_instances
+from il_nlg.plugins.systems.generation.prepare.names import find_names
 from il_nlg.plugins.systems.generation.prepare.vocabulary import Vocabulary, learn_vocabulary
-from il_nlg.plugins.systems.generation.prepare.words import fold
-from il_nlg.plugins.systems.generation.surface.orthography import Orthography, learn_orthography
 
 VALUES_SHOWN = 5
 

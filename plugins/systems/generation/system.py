@@ -21,7 +21,13 @@ from il_nlg.core import (
     stable_hash,
     unknown,
 )
-from il_nlg.plugins.systems.generation.check.verdicts import Checker
+from il_nlg.plugins.checkers.counts.verdicts import Checker
+from il_nlg.plugins.nlg.composition import joint
+from il_nlg.plugins.nlg.delexicalise import sight_values
+from il_nlg.plugins.nlg.mr.syntax import parse_mr
+from il_nlg.plugins.nlg.mr.types import MR, SUBJECT, AnyMR, Item, Triples
+from il_nlg.plugins.nlg.mr_system import MrSystem
+from il_nlg.plugins.nlg.pins import Pins
 from il_nlg.plugins.systems.generation.generation_options import GenerationOptions
 from il_nlg.plugins.systems.generation.knowledge import Knowledge, TrainingRows, learn_knowledge
 from il_nlg.plugins.systems.generation.machine.codebook import Codebook
@@ -30,13 +36,7 @@ from il_nlg.plugins.systems.generation.machine.successors import (
     learn_successors,
     restore_successors,
 )
-from il_nlg.plugins.systems.generation.mr.syntax import parse_mr
-from il_nlg.plugins.systems.generation.mr.types import MR, SUBJECT, AnyMR, Item, Triples
-from il_nlg.plugins.systems.generation.mr_system import MrSystem
-from il_nlg.plugins.systems.generation.prepare.composition import joint
-from il_nlg.plugins.systems.generation.prepare.delexicalise import sight_values
-from il_nlg.plugins.systems.generation.surface.pins import Pins
-from il_nlg.plugins.systems.generation.surface.realiser import Realiser, joined
+from il_nlg.plugins.systems.generation.realiser import Realiser, joined
 
 FORMAT_1_NAMES = {"grammar": "vocabulary", "surface": "orthography"}
 CHECK = "check"

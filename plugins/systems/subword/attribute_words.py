@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Container, Sequence
 
-from il_nlg.plugins.systems.generation import Draft
+from il_nlg.plugins.nlg import Draft
 
 SHORTEST_WORD, LONGEST_NAME = 2, 40
 """Any name can be spelt from single letters, and a longer one is no run of a few words."""

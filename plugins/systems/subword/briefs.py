@@ -9,15 +9,7 @@ import attrs
 import numpy as np
 
 from il_nlg.core import Array
-from il_nlg.plugins.systems.generation import (
-    DONT_CARE,
-    MR,
-    SUBJECT,
-    UNKNOWN,
-    AnyMR,
-    Copying,
-    Item,
-)
+from il_nlg.plugins.nlg import DONT_CARE, MR, SUBJECT, UNKNOWN, AnyMR, Copying, Item
 from il_nlg.plugins.systems.subword.attribute_words import unfused
 from il_nlg.plugins.systems.subword.lexicon import Lexicon, in_words
 from il_nlg.plugins.systems.subword.pieces import Pieces, Speller, Trie

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import attrs
 
 from il_nlg.core import InputError, Instance, Row, stable_hash
-from il_nlg.plugins.systems.generation import Draft
+from il_nlg.plugins.nlg import Draft
 from il_nlg.plugins.systems.subword.briefs import Briefing
 
 DESCRIBED = 5

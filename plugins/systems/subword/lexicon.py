@@ -6,13 +6,7 @@ from collections.abc import Sequence
 import attrs
 import regex
 
-from il_nlg.plugins.systems.generation import (
-    MR,
-    SENTENCE_ENDS,
-    Copying,
-    Draft,
-    is_placeholder,
-)
+from il_nlg.plugins.nlg import MR, SENTENCE_ENDS, Copying, Draft, is_placeholder
 from il_nlg.plugins.systems.subword.attribute_words import learn_cues
 
 FEWEST_FREE = 3

@@ -4,18 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from il_nlg.plugins.systems.generation import (
-    MR,
-    NO,
-    SUBJECT,
-    YES,
-    Acts,
-    AnyMR,
-    Item,
-    Triple,
-    Triples,
-    parts_of,
-)
+from il_nlg.plugins.nlg import MR, NO, SUBJECT, YES, Acts, AnyMR, Item, Triple, Triples, parts_of
 
 BORROWED = 0.6
 """The chance that a part takes on each item that its partner has and it lacks."""

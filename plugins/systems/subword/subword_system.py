@@ -23,16 +23,8 @@ from il_nlg.core import (
     stable_hash,
     warn,
 )
-from il_nlg.plugins.systems.generation import (
-    AnyMR,
-    Checker,
-    Copying,
-    Draft,
-    MrSystem,
-    is_placeholder,
-    parse_mr,
-    parts_of,
-)
+from il_nlg.plugins.nlg import AnyMR, Copying, Draft, MrSystem, is_placeholder, parse_mr, parts_of
+from il_nlg.plugins.systems.generation import Checker
 from il_nlg.plugins.systems.subword.briefs import Brief, Briefing, Place, Prompt
 from il_nlg.plugins.systems.subword.lessons import Wordings, lessons
 from il_nlg.plugins.systems.subword.lexicon import Lexicon

@@ -2,7 +2,7 @@ import pytest
 
 from il_nlg.core import Corpus, InputError, Row, configure, evaluate
 from il_nlg.plugins.baselines.retrieval import Retrieval
-from il_nlg.plugins.systems.generation import parse_mr
+from il_nlg.plugins.nlg import parse_mr
 
 TRAIN = [
     ("inform(name=Oak;food=thai)", "If you like thai, go to Oak!"),

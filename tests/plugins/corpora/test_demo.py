@@ -6,7 +6,7 @@ from collections import defaultdict
 import pytest
 
 from il_nlg.core import open_corpus
-from il_nlg.plugins.systems.generation import mr_shapes
+from il_nlg.plugins.nlg import mr_shapes
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from il_nlg.core import InputError, Layer, open_corpus
-from il_nlg.plugins.systems.generation import MR, Acts, Item, Triple, Triples, format_mr, parts_of
+from il_nlg.plugins.nlg import MR, Acts, Item, Triple, Triples, format_mr, parts_of
 
 
 def opened(path, content=None, **options):

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 from il_nlg.core import InputError, Layer, open_corpus
-from il_nlg.plugins.systems.generation import Protocol, format_mr
+from il_nlg.plugins.nlg import Protocol, format_mr
 
 
 @pytest.fixture

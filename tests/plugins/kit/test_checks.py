@@ -19,7 +19,7 @@ from il_nlg.core import (
     get_registry,
 )
 from il_nlg.plugins.kit import checks_for, plain_loss
-from il_nlg.plugins.systems.generation import Aligner
+from il_nlg.plugins.nlg import Aligner
 from tests.toys import PARITY, Copy, Exact, Sequence, Table
 
 BUILT_IN = [found for found in get_registry().components() if found.distribution == "il-nlg"]

@@ -2,8 +2,8 @@ import pytest
 
 from il_nlg.core import Corpus, Row, get_registry
 from il_nlg.plugins.metrics.err.rate import Err
-from il_nlg.plugins.systems.generation import parse_mr
-from il_nlg.plugins.systems.generation.protocol.subsets import subsets
+from il_nlg.plugins.nlg import parse_mr
+from il_nlg.plugins.nlg.protocol.subsets import subsets
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from il_nlg.core import open_corpus
 from il_nlg.experiments.benchmarks.quality.planted_faults import verdicts
 from il_nlg.plugins.metrics.err.rate import Err
-from il_nlg.plugins.systems.generation import Protocol
+from il_nlg.plugins.nlg import Protocol
 
 SIGNALS = {"wifi": ("wifi",), "parking": ("parking",), "pool": ("pool",), "dogs": ("dogs",)}
 

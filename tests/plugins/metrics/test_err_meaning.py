@@ -7,7 +7,7 @@ import pytest
 
 from il_nlg.core import Row, open_corpus
 from il_nlg.plugins.metrics.err.rate import Err
-from il_nlg.plugins.systems.generation import parse_mr
+from il_nlg.plugins.nlg import parse_mr
 
 TOWNS = ("Ely", "Bath", "Hull", "Wells")
 

@@ -13,8 +13,8 @@ from rouge_score.rouge_scorer import RougeScorer
 
 from il_nlg.core import open_corpus
 from il_nlg.plugins.mr_files.output_files import read_outputs
-from il_nlg.plugins.systems.generation import Protocol
-from il_nlg.plugins.systems.generation.protocol.subsets import clusters, subsets
+from il_nlg.plugins.nlg import Protocol
+from il_nlg.plugins.nlg.protocol.subsets import clusters, subsets
 
 SENTENCE = st.lists(st.sampled_from(["a", "b", "кафе"]), min_size=4, max_size=9).map(" ".join)
 CASES = st.lists(

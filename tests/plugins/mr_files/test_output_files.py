@@ -5,7 +5,7 @@ import pytest
 
 from il_nlg.core import Corpus, InputError, Row
 from il_nlg.plugins.mr_files.output_files import read_outputs
-from il_nlg.plugins.systems.generation import parse_mr
+from il_nlg.plugins.nlg import parse_mr
 
 B, A = "name[Café], wifi[yes]", "name[Oak]"
 CORPUS = Corpus("tiny", "generation", {"test": [Row(parse_mr(mr), "text") for mr in (B, A, B)]})

@@ -3,9 +3,9 @@ from collections import Counter
 import pytest
 
 from il_nlg.core import Corpus, InputError, Row, open_corpus
+from il_nlg.plugins.nlg import mr_shapes, parse_mr, parts_of
 from il_nlg.plugins.splits.given import Given
 from il_nlg.plugins.splits.unseen import Unseen
-from il_nlg.plugins.systems.generation import mr_shapes, parse_mr, parts_of
 
 
 def rows(count, start=0):

@@ -19,7 +19,7 @@ from il_nlg.core import (
     walk,
 )
 from il_nlg.plugins.kit.trial import Chance
-from il_nlg.plugins.systems.generation import is_placeholder
+from il_nlg.plugins.nlg import is_placeholder
 
 SETTINGS = {"preset": "paper", "system.name": "tokenwise", "split.train_rows": 150}
 SETTINGS |= {"learner.name": "softmax", "strategy.name": "cloning"}

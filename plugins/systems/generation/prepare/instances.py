@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from il_nlg.core import Instance, PluginError, label, stable_hash
-from il_nlg.plugins.systems.generation.prepare.frames import (
+from il_nlg.plugins.nlg.frames import (
     Aligner,
     Frame,
     Pair,

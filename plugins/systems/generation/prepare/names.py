@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from il_nlg.core import Array, Ragged
-from il_nlg.plugins.systems.generation.mr.types import NO, YES
-from il_nlg.plugins.systems.generation.prepare.frames import Pair, Slot, is_placeholder
+from il_nlg.plugins.nlg.frames import Pair, Slot, is_placeholder
+from il_nlg.plugins.nlg.mr.types import NO, YES
 
 MOST_NAMES = 8
 """More would only be rare synonyms, and each is a feature at every step."""

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from il_nlg.plugins.systems.generation.prepare import english
-from il_nlg.plugins.systems.generation.prepare.delexicalise import Delexicalised
-from il_nlg.plugins.systems.generation.prepare.frames import Frame, Pair, Slot, is_placeholder
-from il_nlg.plugins.systems.generation.prepare.words import is_punctuation
+from il_nlg.plugins.nlg import english
+from il_nlg.plugins.nlg.delexicalise import Delexicalised
+from il_nlg.plugins.nlg.frames import Frame, Pair, Slot, is_placeholder
+from il_nlg.plugins.nlg.words import is_punctuation
 
 ROWS_PER_RARE_WORD = 3000
 """A word is rare if it occurs less than once in this many rows."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import attrs
 
 from il_nlg.core import warn
-from il_nlg.plugins.systems.generation.prepare.frames import Frame, Phrase, Slot, is_placeholder
+from il_nlg.plugins.nlg.frames import Frame, Phrase, Slot, is_placeholder
 
 MAX_PHRASE = 300
 """The most words for one attribute. It bounds the memory that a model file can ask for."""

@@ -4,7 +4,7 @@ import pytest
 
 from il_nlg.core import configure, load, train
 from il_nlg.experiments.benchmarks.quality.doubts import RIGHT, checker_of, planted, shares
-from il_nlg.plugins.systems.generation import parse_mr
+from il_nlg.plugins.nlg import parse_mr
 from tests.ferries import WHOLE, corpus_of, ferry_pairs
 
 MR = parse_mr("offer(pier='Far Jetty';time=4:05;cafe=no;wifi=yes)")

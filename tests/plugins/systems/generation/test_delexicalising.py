@@ -5,7 +5,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from il_nlg.core import Corpus, InputError, Row, configure, train
-from il_nlg.plugins.systems.generation import MR, Item
+from il_nlg.plugins.nlg import MR, Item
 from tests.ferries import WHOLE, corpus_of, ferry_pairs
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from il_nlg.core import Corpus, Row, open_corpus
-from il_nlg.plugins.systems.generation import Protocol, Template, mr_shapes, parse_mr
-from il_nlg.plugins.systems.generation.protocol.subsets import clusters, subsets
+from il_nlg.plugins.nlg import Protocol, Template, mr_shapes, parse_mr
+from il_nlg.plugins.nlg.protocol.subsets import clusters, subsets
 
 
 def rows(*mrs):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from il_nlg.core import InputError
-from il_nlg.plugins.systems.generation import (
+from il_nlg.plugins.nlg import (
     MR,
     SUBJECT,
     Acts,

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from il_nlg.core import InputError, evaluate, load, open_corpus, train
-from il_nlg.plugins.systems.generation import MR, Item, parse_mr
+from il_nlg.plugins.nlg import MR, Item, parse_mr
 from tests.ferries import PIERS, WHOLE, corpus_of, ferry_pairs
 from tests.word_order import attested
 

@@ -25,7 +25,7 @@ from il_nlg.core import (
 )
 from il_nlg.plugins.kit import Sampling, branched, checks_for
 from il_nlg.plugins.kit.trial import Chance
-from il_nlg.plugins.systems.generation import parse_mr
+from il_nlg.plugins.nlg import parse_mr
 from il_nlg.plugins.systems.subword import Prompt
 from tests.ferries import PIERS, corpus_of, ferry_pairs
 from tests.tiny_models import save_tiny_model, tiny_settings

@@ -1,0 +1,1 @@
+"""Estimates of what is wrong with a text."""

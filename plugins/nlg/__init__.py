@@ -1,0 +1,5 @@
+"""The library for MRs and texts. It holds no component, and imports no system."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,1 +1,0 @@
-"""From words to text: values filled in, spelling, and pinned wording."""
