@@ -9,6 +9,8 @@ from .arrays import log_softmax as log_softmax
 from .arrays import stable_hash as stable_hash
 from .arrays import uniform as uniform
 from .blame import label as label
+from .checker import Checker as Checker
+from .checker import Fault as Fault
 from .compiled import kernel as kernel
 from .data import Baseline as Baseline
 from .data import Corpus as Corpus
@@ -33,6 +35,8 @@ from .loop import prepare as prepare
 from .loop import run_epochs as run_epochs
 from .model import Model as Model
 from .model import load as load
+from .model_file import StoredModel as StoredModel
+from .options import Part as Part
 from .options import option as option
 from .options import options_of as options_of
 from .parts import Decoder as Decoder
@@ -66,6 +70,9 @@ from .stepping import Features as Features
 from .system import Output as Output
 from .system import Saved as Saved
 from .system import System as System
+from .teacher import Question as Question
+from .teacher import Teacher as Teacher
+from .teacher import Teaching as Teaching
 from .threads import in_threads as in_threads
 from .threads import usable_cores as usable_cores
 from .training import Epochs as Epochs

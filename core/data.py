@@ -8,6 +8,8 @@ from typing import Any, ClassVar
 import attrs
 
 from il_nlg.core.arrays import Array
+from il_nlg.core.options import Part
+from il_nlg.core.settings import Settings
 
 
 @attrs.frozen
@@ -43,14 +45,14 @@ class Corpus:
     """For metrics to keep what they derive from the corpus."""
 
 
-class Source(ABC):
+class Source(Part, ABC):
     """A corpus that is known by name. Its kind is `corpus`."""
 
     @abstractmethod
     def load(self) -> Corpus: ...
 
 
-class Reader(ABC):
+class Reader(Part, ABC):
     """Reads a file or folder of some format."""
 
     @classmethod
@@ -61,7 +63,7 @@ class Reader(ABC):
     def read(self, path: Path) -> Corpus: ...
 
 
-class Split(ABC):
+class Split(Part, ABC):
     """Decides which rows train, validate and test."""
 
     @abstractmethod
@@ -69,10 +71,12 @@ class Split(ABC):
         """One corpus for each fold."""
 
 
-class Metric(ABC):
+class Metric(Part, ABC):
     """A score that is a function of sums over rows, which makes resampling cheap."""
 
     lower_is_better: ClassVar[bool] = False
+    judges_outputs: ClassVar[bool] = True
+    """False for a figure that describes the scoring, and that better outputs don't improve."""
 
     @abstractmethod
     def statistics(self, corpus: Corpus, split: str, outputs: Sequence[str]) -> Array:
@@ -91,9 +95,16 @@ class Metric(ABC):
         return [[] for _ in outputs]
 
 
-class Baseline(ABC):
+class Baseline(Part, ABC):
     """Gives outputs without imitation learning, to stand beside the strategies."""
+
+    tables: ClassVar[Sequence[str]] = ()
+    """The tables of settings that `outputs_with` reads."""
 
     @abstractmethod
     def outputs(self, corpus: Corpus, split: str) -> Sequence[str] | None:
         """An output for each row of the split, or None if it has none for this split."""
+
+    def outputs_with(self, corpus: Corpus, split: str, settings: Settings) -> Sequence[str] | None:
+        """Override this too if the outputs depend on the settings of other components."""
+        return self.outputs(corpus, split)

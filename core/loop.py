@@ -40,9 +40,8 @@ class Groundwork:
     @staticmethod
     def depends_on(settings: Settings) -> dict[str, object]:
         values = settings.as_dict()
-        return {
-            kind: values.get(kind) for kind in ("split", "system", "aligner", "expert", "learner")
-        }
+        kinds = ("split", "system", "aligner", "checker", "expert", "learner")
+        return {kind: values.get(kind) for kind in kinds}
 
 
 @attrs.frozen(eq=False)
@@ -93,6 +92,9 @@ def prepare(
     system, aligner, started = settings.build("system"), settings.build("aligner"), _clocks()
     system.meet(settings.build("learner"), corpus.descriptions)
     instances = system.learn(corpus.splits["train"], aligner, seed)
+    if (checker := settings.build("checker")) and checker.judges_outputs:
+        checker.learn(corpus.splits["train"], corpus.descriptions, seed)
+        system.checker = checker
     greedily, learned = _validator(corpus, settings, system, None, jobs), _clocks()
     training = Training(system, instances, settings, seed, None, jobs, progress, greedily)
     initial = training.fit(training.demonstrations())

@@ -1,37 +1,29 @@
-"""A trained model, and its file: safetensors arrays with a JSON header, and never any code."""
+"""A trained model: how it puts inputs into words, and how it is saved and loaded."""
 
-import hashlib
 import itertools
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import attrs
-import numpy as np
-import safetensors.numpy
 
-from il_nlg.core import __version__
-from il_nlg.core.arrays import Array
+from il_nlg.core import model_file
 from il_nlg.core.blame import blaming_plugins, label
+from il_nlg.core.checker import Checker
 from il_nlg.core.errors import InputError, PluginError
-from il_nlg.core.files import write_atomically
-from il_nlg.core.options import check_options
+from il_nlg.core.model_file import StoredModel
 from il_nlg.core.parts import Decoder, Learner, declared
 from il_nlg.core.policies import Average, Mixture, Policy, Scorer
-from il_nlg.core.registry import BUILT_IN, get_registry
+from il_nlg.core.registry import get_registry
 from il_nlg.core.system import Output, Saved, System
 from il_nlg.core.threads import in_threads
 
-FORMAT = 2
-"""Format 1 had no decoder."""
-MAX_BYTES = 4 << 30
 INPUTS_AT_ONCE = 256
 
 
 @attrs.frozen(eq=False)
 class Model:
-    """A system, a policy and a decoder. It may be called from several threads."""
+    """A system, a policy, a decoder and a checker. It may be called from several threads."""
 
     system: System
     policy: Policy
@@ -40,11 +32,13 @@ class Model:
     """The training corpus's notice, for instance that it is synthetic."""
     decoder: Decoder | None = attrs.Factory(lambda self: self.system.bound_decoder, takes_self=True)
     """Without one, the system's `decode` serves."""
+    checker: Checker | None = attrs.Factory(
+        lambda self: self.system.checker if "checker" in self.settings else None, takes_self=True
+    )
 
     def generate(self, inputs: Iterable[Any]) -> list[str]:
         """The output for each input, which may be a line of text. Raises InputError."""
-        if isinstance(inputs, str):
-            raise TypeError("generate takes a list of inputs; put a single one in a list")
+        _refuse_a_single_text(inputs)
         return self.predict([self.read(input) for input in inputs])
 
     @blaming_plugins()
@@ -56,7 +50,8 @@ class Model:
 
     def predict(self, inputs: Sequence[Any], jobs: int = 1) -> list[str]:
         """The best that the model can do for each parsed input, even one that `read` refuses."""
-        return [outputs[0].text for outputs in self._written(inputs, 1, jobs)]
+        unchecked = attrs.evolve(self, checker=None)
+        return [outputs[0].text for outputs in unchecked._written(inputs, 1, jobs)]
 
     def write(self, inputs: Sequence[Any], count: int = 1, jobs: int = 1) -> list[list[Output]]:
         """Like `predict`, but up to `count` outputs for each, with their scores and doubts."""
@@ -66,7 +61,10 @@ class Model:
         @blaming_plugins()
         def work(batch: Sequence[Any]) -> list[list[Output]]:
             if not self.decoder:
-                return [[Output(t, t, 0.0, ())] for t in self.system.decode(self.policy, batch)]
+                texts = zip(batch, self.system.decode(self.policy, batch), strict=True)
+                return [
+                    self._doubted(input, [Output(text, text, 0.0, ())]) for input, text in texts
+                ]
             divided = [self.system.divide(input) for input in batch]
             parts = list(itertools.chain.from_iterable(divided))
             found = self.decoder.write(self.system, self.policy, parts, count) if parts else []
@@ -74,39 +72,43 @@ class Model:
                 raise PluginError(f"{label(self.decoder)} must give an output for each input")
             rest = iter(found)
             shares = ([next(rest) for _ in own] for own in divided)
-            return list(map(self.system.assemble, batch, shares))
+            return list(map(self._assembled, batch, divided, shares))
 
+        _refuse_a_single_text(inputs)
+        if self.system.parses_text:
+            inputs = [self.system.parse(one) if isinstance(one, str) else one for one in inputs]
         batches = (inputs[i : i + INPUTS_AT_ONCE] for i in range(0, len(inputs), INPUTS_AT_ONCE))
         return itertools.chain.from_iterable(in_threads(work, batches, jobs))
+
+    def _assembled(
+        self, input: Any, parts: Sequence[Any], outputs: Sequence[list[Output]]
+    ) -> list[Output]:
+        if self.checker and self.system.has_approved_wording(input):
+            return self.system.assemble(input, list(map(self._doubted, parts, outputs)))
+        return self._doubted(input, self.system.assemble(input, outputs))
+
+    def _doubted(self, input: Any, outputs: list[Output]) -> list[Output]:
+        return [self.checker.doubted(input, one) for one in outputs] if self.checker else outputs
 
     @blaming_plugins()
     def save(self, path: str | Path) -> None:
         """Write the model file. A failure leaves an existing file untouched."""
-        arrays: dict[str, Array] = {}
-        learner = _build("learner", self.settings)
-        kinds = ("system", "learner", "decoder")[: 3 if self.decoder else 2]
-        header = {
-            "format": FORMAT,
-            "written_by": __version__,
-            "settings": self.settings,
-            "notice": self.notice,
-            "needs": {kind: _provider(kind, self.settings) for kind in kinds},
-            "system": _store(self.system.save(), arrays),
-            "policy": _store_policy(self.policy, learner, arrays),
-            "decoder": self.decoder and _store(self.decoder.save(), arrays),
-        }
-        arrays["header"] = np.frombuffer(json.dumps(header).encode(), np.uint8)
-        write_atomically(Path(path), safetensors.numpy.save({**arrays, "sha256": _digest(arrays)}))
+        own: dict[str, Any] = {"system": self.system, "decoder": self.decoder}
+        own["checker"] = self.checker
+        parts = {kind: Saved(*part.save()) for kind, part in own.items() if part is not None}
+        needs = {kind: self._provider(kind) for kind in ("learner", *parts)}
+        policy = _saved_policy(self.policy, model_file.build("learner", self.settings))
+        stored = StoredModel(dict(self.settings), needs, parts, policy, self.notice)
+        model_file.write(stored, Path(path))
+
+    def _provider(self, kind: str) -> str:
+        return Path(get_registry().find(kind, self.settings[kind]["name"]).distribution).name
 
 
 def load(path: str | Path) -> Model:
     """Open a model file. Raises InputError if it is damaged or needs a missing plugin."""
     try:
-        if not Path(path).is_file():
-            raise InputError("no such model file")
-        if Path(path).stat().st_size > MAX_BYTES:
-            raise InputError(f"a model file may have at most {MAX_BYTES >> 30} GiB")
-        return _decode(safetensors.numpy.load(Path(path).read_bytes()))
+        return _built(model_file.read(Path(path)))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except (PluginError, OSError):
@@ -116,71 +118,28 @@ def load(path: str | Path) -> Model:
         raise InputError(f"{path}: truncated, damaged or not a model file ({cause})") from None
 
 
-def _decode(arrays: dict[str, Array]) -> Model:
-    header = json.loads(arrays["header"].tobytes())
-    if header["format"] not in (1, FORMAT):
-        raise InputError(
-            f"the file has model format {header['format']!r}, and this release reads up to "
-            f"{FORMAT}: upgrade il-nlg"
-        )
-    if arrays.pop("sha256").tobytes() != _digest(arrays).tobytes():
-        raise ValueError("the checksum does not match")
-    settings, registry = header["settings"], get_registry()
-    for kind, provider in header["needs"].items():
-        name = settings[kind]["name"].removeprefix(f"{BUILT_IN}:")
-        if header["format"] == 1 and provider == BUILT_IN and (kind, name) not in registry.reserved:
-            provider = "its plugin"  # Format 1 took what a program had registered for a built-in.
-        name = settings[kind]["name"] = registry.name_for(provider, kind, name)
-        built_in = {one.name: one.distribution == BUILT_IN for one in registry.components(kind)}
-        if built_in.get(name) != (provider == BUILT_IN):
-            remedy = "pass --plugin with its file" if provider.endswith(".py") else "install"
-            raise InputError(f"the model needs the {kind} {name!r}: {remedy} {provider!r}")
-    system, saved, decoder = _build("system", settings), _fetch(header["system"], arrays), None
-    system.load(saved)
-    if header["format"] == 1 and (implied := system.default_decoder()):
-        name = registry.name_for(BUILT_IN, "decoder", implied["name"])
-        settings["decoder"] = {**implied, "name": name}
-    if header.get("decoder", "decoder" in settings):
-        decoder = _build("decoder", settings)
-        decoder.load(system, _fetch(header["decoder"], arrays) if "decoder" in header else saved)
+def _built(stored: StoredModel) -> Model:
+    built = {kind: stored.build(kind) for kind in ("system", "learner", *stored.parts)}
+    system, decoder, checker = built["system"], built.get("decoder"), built.get("checker")
+    system.load(stored.parts["system"])
+    if checker:
+        checker.load(stored.parts["checker"])
+        system.checker = checker
+    if decoder:
+        decoder.load(system, stored.parts["decoder"])
         system = system.with_decoder(decoder)
-    policy = _fetch_policy(header["policy"], _build("learner", settings), system, arrays)
-    return Model(system, policy, settings, str(header["notice"]), decoder)
+    policy = _loaded_policy(stored.policy, built["learner"], system)
+    return Model(system, policy, stored.settings, stored.notice, decoder, checker)
 
 
-def _build(kind: str, settings: Mapping[str, Any]) -> Any:
-    options = dict(settings[kind])
-    component = get_registry().find(kind, options.pop("name")).load()
-    return component(**check_options(component, kind, options))
+def _refuse_a_single_text(inputs: Iterable[Any]) -> None:
+    if isinstance(inputs, str):
+        raise TypeError("a model takes a list of inputs; put a single one in a list")
 
 
-def _provider(kind: str, settings: Mapping[str, Any]) -> str:
-    return Path(get_registry().find(kind, settings[kind]["name"]).distribution).name
-
-
-def _digest(arrays: Mapping[str, Array]) -> Array:
-    digest = hashlib.sha256()
-    for name, array in sorted(arrays.items()):
-        digest.update(f"{name}{array.dtype}{array.shape}".encode() + array.tobytes())
-    return np.frombuffer(digest.digest(), np.uint8)
-
-
-def _store(saved: Saved, arrays: dict[str, Array]) -> dict[str, Any]:
-    names = {name: f"{len(arrays) + number}.{name}" for number, name in enumerate(saved.arrays)}
-    arrays |= {names[name]: np.ascontiguousarray(array) for name, array in saved.arrays.items()}
-    return {"values": saved.values, "arrays": names}
-
-
-def _fetch(stored: Mapping[str, Any], arrays: dict[str, Array]) -> Saved:
-    # Each array is handed out once, so that a small file can't be made to unfold into a huge one.
-    return Saved(
-        stored["values"], {name: arrays.pop(key) for name, key in stored["arrays"].items()}
-    )
-
-
-def _store_policy(policy: Policy, learner: Learner, arrays: dict[str, Array]) -> dict[str, Any]:
+def _saved_policy(policy: Policy, learner: Learner) -> Any:
     if isinstance(policy, Mixture | Average):
-        members = [_store_policy(member, learner, arrays) for member in policy.members]
+        members = [_saved_policy(member, learner) for member in policy.members]
         if isinstance(policy, Average):
             return {"average": members}
         return {"mixture": members, "weights": policy.weights, "per_step": policy.per_step}
@@ -188,18 +147,16 @@ def _store_policy(policy: Policy, learner: Learner, arrays: dict[str, Array]) ->
         raise PluginError(
             f"{policy.origin} can't be saved: a strategy must return learned policies"
         )
-    return _store(learner.save(policy), arrays)
+    return learner.save(policy)
 
 
-def _fetch_policy(
-    stored: Mapping[str, Any], learner: Learner, system: System, arrays: dict[str, Array]
-) -> Any:
-    if "values" in stored:
-        return declared(learner.load(system, _fetch(stored, arrays)), learner)
-    listed = stored["average" if "average" in stored else "mixture"]
-    members = [_fetch_policy(member, learner, system, arrays) for member in listed]
-    if "mixture" in stored:
-        return Mixture(members, stored["weights"], per_step=bool(stored["per_step"]))
+def _loaded_policy(saved: Any, learner: Learner, system: System) -> Any:
+    if isinstance(saved, Saved):
+        return declared(learner.load(system, saved), learner)
+    listed = saved["average" if "average" in saved else "mixture"]
+    members = [_loaded_policy(member, learner, system) for member in listed]
+    if "mixture" in saved:
+        return Mixture(members, saved["weights"], per_step=bool(saved["per_step"]))
     if not members or not all(isinstance(member, Scorer) for member in members):
         raise ValueError("an average needs learned policies")
     return Average(members)

@@ -3,14 +3,25 @@
 import functools
 import math
 import typing
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
 
 import attrs
 import cattrs
 import cattrs.strategies
 
 from il_nlg.core.errors import InputError, unknown
+
+
+class Part:
+    """What a component of any kind may say of itself."""
+
+    systems: ClassVar[Sequence[str]] = ()
+    """The systems that it works with; empty for any."""
+
+    def idle_options(self) -> Mapping[str, str]:
+        """A reason for each of its options, or each other key, that has no effect as things are."""
+        return {}
 
 
 def option(

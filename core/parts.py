@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from il_nlg.core.arrays import Array, Ragged
+from il_nlg.core.options import Part
 from il_nlg.core.policies import Average, Policy, Scorer
 from il_nlg.core.rollouts import begin
 from il_nlg.core.states import Batch, Examples, Instance, States
@@ -24,7 +25,7 @@ class Fitting(NamedTuple):
     """The merit of a policy's greedy outputs for the validation rows, if there are any."""
 
 
-class Learner(ABC):
+class Learner(Part, ABC):
     """Fits a policy to states with action costs."""
 
     continues: ClassVar[bool] = True
@@ -57,6 +58,18 @@ class Learner(ABC):
         """A policy with the mean of the scores. Override this if there is a faster way."""
         return Average(policies)
 
+    def updater(self, system: System, start: Any, seed: int) -> Any:
+        """A kit `Updater` of its own, if it can take small steps faster than by fitting anew."""
+        return None
+
+    def tokenizer(self) -> str | None:
+        """The JSON definition of its tokenizer, if it has one, for systems that spell in it."""
+        return None
+
+    def gpus(self) -> int:
+        """How many GPUs it could train on. The runner deals them out to its workers."""
+        return 0
+
     @abstractmethod
     def save(self, policy: Any) -> Saved: ...
 
@@ -72,11 +85,8 @@ def declared(policy: Scorer, learner: Learner) -> Scorer:
     return policy
 
 
-class Expert(ABC):
+class Expert(Part, ABC):
     """Chooses actions with sight of the reference."""
-
-    systems: ClassVar[Sequence[str]] = ()
-    """The systems that it works with; empty for any."""
 
     @abstractmethod
     def choose(self, system: Any, states: States) -> Array: ...
@@ -86,11 +96,9 @@ class Expert(ABC):
         return None
 
 
-class Loss(ABC):
+class Loss(Part, ABC):
     """Judges finished states against their references."""
 
-    systems: ClassVar[Sequence[str]] = ()
-    """The systems that it works with; empty for any."""
     judges_unfinished: ClassVar[bool] = False
     """Whether a truncated roll-out can be judged as it is, rather than finished by the expert."""
     needs_reference: ClassVar[bool] = True
@@ -103,11 +111,8 @@ class Loss(ABC):
         return None
 
 
-class Decoder(ABC):
+class Decoder(Part, ABC):
     """Turns a policy into outputs. Once learned or loaded, it is called from several threads."""
-
-    systems: ClassVar[Sequence[str]] = ()
-    """The systems that it works with; empty for any."""
 
     @abstractmethod
     def search(
@@ -128,11 +133,11 @@ class Decoder(ABC):
             found[owners[row]].setdefault(output.text, output)
         return [list(texts.values())[:count] for texts in found]
 
-    def learn(self, system: Any, instances: Sequence[Instance]) -> None:  # noqa: B027
+    def learn(self, system: Any, instances: Sequence[Instance]) -> None:
         """Learn what it needs from the training instances."""
 
     def save(self) -> Saved:
         return Saved({}, {})
 
-    def load(self, system: Any, saved: Saved) -> None:  # noqa: B027
-        """Undo `save`. A model of format 1 has no decoder, and gives what its system saved."""
+    def load(self, system: Any, saved: Saved) -> None:
+        """Undo `save`. The file may come from a stranger: raise ValueError if it is unsound."""

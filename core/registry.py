@@ -15,8 +15,8 @@ import pluggy
 from il_nlg.core.errors import InputError, PluginError, unknown, warn
 
 KINDS = (
-    *("strategy", "learner", "loss", "expert", "aligner", "system", "decoder"),
-    *("corpus", "reader", "split", "metric", "baseline", "preset", "command"),
+    *("strategy", "learner", "loss", "expert", "aligner", "system", "decoder", "checker"),
+    *("teacher", "corpus", "reader", "split", "metric", "baseline", "preset", "command"),
 )
 BUILT_IN = "il-nlg"
 _PYTHON = ("python", "")
@@ -69,6 +69,8 @@ class Registry:
         self._origin = _PYTHON
         self.reserved: set[tuple[str, str]] = set()
         """Built-in kinds and names that have been taken from the first release on."""
+        self.upgrades: dict[int, Callable[[Any], None]] = {}
+        """By model format, what turns a `StoredModel` of it into one of the next."""
 
     def add(self, kind: str, name: str, component: Any) -> None:
         distribution, module = self._origin

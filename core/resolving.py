@@ -9,7 +9,7 @@ from il_nlg.core.blame import blaming_plugins
 from il_nlg.core.data import Corpus
 from il_nlg.core.errors import InputError, PluginError, unknown, warn
 from il_nlg.core.layers import Layer
-from il_nlg.core.options import check_option, check_options, options_of
+from il_nlg.core.options import Part, check_option, check_options, options_of
 from il_nlg.core.registry import BUILT_IN, get_registry
 from il_nlg.core.settings import DEFAULT_PRESET, TABLES, Choice, General, Preset, Rollout, Settings
 
@@ -75,9 +75,11 @@ def resolve(layers: Sequence[Layer], system: str) -> Settings:
     if decoder := dict(task.default_decoder()):
         name = defaults["decoder"] = registry.name_for(BUILT_IN, "decoder", decoder.pop("name"))
         options["decoder", name] = {**options.get(("decoder", name), {}), **decoder}
+    if checker := task.default_checker():
+        defaults["checker"] = own("checker", checker)
     for kind in TABLES[1:]:
         setter = next((layer for layer in layers if _table(layer, kind)), None)
-        if kind in defaults or (kind in ("baseline", "decoder") and setter):
+        if kind in defaults or (kind in ("baseline", "decoder", "checker") and setter):
             choices[kind] = _choose(kind, kind, defaults.get(kind), stack, options)
             _check_fit(choices[kind], choices["system"], setter)
         elif setter:
@@ -102,9 +104,9 @@ def _system_for(own: str, layers: Sequence[Layer]) -> str:
 
 def _warn_of_idle_keys(settings: Settings, layers: Sequence[Layer], decoder: str | None) -> None:
     """A component's `idle_options` gives a reason for each option, key or table that it ignores."""
-    idle = {}
+    idle: dict[str, str] = {}
     for kind, choice in settings.choices.items():
-        for name, reason in getattr(choice.build(), "idle_options", dict)().items():
+        for name, reason in _as_part(choice).idle_options().items():
             idle[f"{kind}.{name}" if name in choice.options else name] = reason
     if not (settings.rollout.top_k and settings.build("learner").log_probabilities):
         idle["rollout.min_probability"] = "it needs top_k, and a learner with log probabilities"
@@ -118,8 +120,13 @@ def _warn_of_idle_keys(settings: Settings, layers: Sequence[Layer], decoder: str
         for name in settings.build("system").decoding_options:
             idle[f"system.{name}"] = f"{settings.label('decoder')} has options of its own"
     for key, layer in {key: one for one in layers for key in one.values}.items():
-        if reason := idle.get(key) or idle.get(key.partition(".")[0]):
-            warn(f"{layer.place(key)}: {key} has no effect: {reason}")
+        if cause := idle.get(key) or idle.get(key.partition(".")[0]):
+            warn(f"{layer.place(key)}: {key} has no effect: {cause}")
+
+
+def _as_part(choice: Choice) -> Part:
+    """A component that has its kind's methods, but not its base class, declares nothing."""
+    return built if isinstance(built := choice.build(), Part) else Part()
 
 
 def _table(layer: Layer, table: str) -> dict[str, Any]:
@@ -183,7 +190,7 @@ def _choose(
 
 
 def _check_fit(choice: Choice, system: Choice, setter: Layer | None) -> None:
-    systems, task = getattr(choice.build(), "systems", ()), system.build()
+    systems, task = _as_part(choice).systems, system.build()
     named = [f for f in get_registry().components("system") if f.name.split(":")[-1] in systems]
     if systems and not any(isinstance(task, one.load()) for one in named):
         place = setter.place(f"{choice.kind}.name") if setter else "settings"

@@ -11,7 +11,7 @@ from il_nlg.core.registry import get_registry
 DEFAULT_PRESET = "best"
 TABLES = (
     *("system", "strategy", "learner", "loss", "expert", "aligner", "decoder"),
-    *("split", "baseline"),
+    *("checker", "split", "baseline"),
 )
 """The tables that choose a component by `name`, and hold its options."""
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from il_nlg.core.arrays import Array, stable_hash
 from il_nlg.core.data import Corpus, Row
+from il_nlg.core.options import Part
 from il_nlg.core.policies import Policy
 from il_nlg.core.rollouts import begin, finish
 from il_nlg.core.states import Batch, Instance, States
@@ -31,7 +32,7 @@ class Output(NamedTuple):
     state: States | None = None
 
 
-class System(Stepping):
+class System(Part, Stepping):
     """Once learned or loaded, a system is called from several threads and must not change."""
 
     parts: ClassVar[Mapping[str, str]]
@@ -42,6 +43,10 @@ class System(Stepping):
     """Its options that only serve `default_decoder`."""
     bound_decoder: Any = None
     """The decoder that `with_decoder` tied it to, if it did."""
+    checker: Any = None
+    """The run's checker, if it has one, for losses and decoders. The core sets it."""
+    parses_text: ClassVar[bool] = False
+    """Whether its parsed inputs are never strings, so that a string always needs `parse`."""
 
     def meet(self, learner: Any, descriptions: Mapping[str, str]) -> None:
         """Called before `learn`, with the run's learner and what the corpus says of its names."""
@@ -83,6 +88,10 @@ class System(Stepping):
         """An input's outputs, best first, from those of each part."""
         return parts[0]
 
+    def has_approved_wording(self, input: Any) -> bool:
+        """Whether `assemble` adds text that a person vouches for. Checkers judge only the rest."""
+        return False
+
     def instance_for(self, input: Any) -> Instance:
         """What to start from for a new input. It may not fail on one that `check` refuses."""
         return Instance(input, key=stable_hash(input))
@@ -94,6 +103,10 @@ class System(Stepping):
     def default_decoder(self) -> Mapping[str, Any]:
         """The `name` and options of its decoder; nothing if it overrides `decode` instead."""
         return {"name": "greedy"} if type(self).decode is System.decode else {}
+
+    def default_checker(self) -> str | None:
+        """The name of its checker, if the task has one."""
+        return None
 
     def with_decoder(self, decoder: Any) -> "System":
         """The system of a model that has this decoder."""

@@ -10,6 +10,7 @@ import numpy as np
 from il_nlg.core.arrays import Array, Ragged, combine, log_softmax, stable_hash, uniform
 from il_nlg.core.asking import ExpertPolicy, Tally, checked_losses
 from il_nlg.core.errors import PluginError
+from il_nlg.core.options import Part
 from il_nlg.core.parts import Fitting, Learner, Loss, Progress, declared
 from il_nlg.core.picking import mark_top
 from il_nlg.core.policies import Policy, Scorer, checked_actions, legal_actions
@@ -28,7 +29,7 @@ Epochs = Generator[Policy, None, Policy]
 """Yields the policy of each epoch, and returns the one to keep."""
 
 
-class Strategy(ABC):
+class Strategy(Part, ABC):
     """An imitation learning algorithm, written with the primitives of `Training`."""
 
     uses_loss: ClassVar[bool] = True

@@ -12,7 +12,7 @@ def train_until_stopped(
     corpus: Corpus, settings: Settings, seed: int, jobs: int, progress: Progress
 ) -> tuple[Model, bool]:
     """The latest model, and whether it is unfinished. A second Ctrl-C stops at once."""
-    stoppable = getattr(settings.build("learner"), "stoppable", False)
+    stoppable = settings.build("learner").stoppable
     stopped, model, handler = False, None, signal.getsignal(signal.SIGINT)
 
     def on_interrupt(*_: Any) -> None:

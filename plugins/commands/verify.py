@@ -26,10 +26,10 @@ def command(
 
     overrides(None, plugin)
     loaded = load(model)
-    if (checker := getattr(loaded.system, "checker", None)) is None:
+    if (checker := loaded.system.checker) is None:
         raise InputError(
-            f"{model}: this model has no check; train one on MRs and texts with the default "
-            "preset, or with --set system.checked=true"
+            f"{model}: this model has no checker; train one on MRs and texts with the default "
+            "preset, or with --set checker.name=counts"
         )
     rows, doubted = read_pairs(pairs, loaded.system.parse, encoding, sheet), 0
     if loaded.notice:

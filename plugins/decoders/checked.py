@@ -46,7 +46,7 @@ class Checked(Beam):
         self, system: Any, policy: Policy, start: States, count: int
     ) -> tuple[States, Array]:
         states, scores = super().search(system, policy, start, count)
-        places = system.places(states) if self.check_weight else ()
+        places = system.places(states) if self.check_weight and system.checker else ()
         risks = [system.checker.risk(b.input, system.text(place.words)) for b, place in places]
         return states, scores - self.check_weight * np.array(risks or 0)
 
@@ -74,7 +74,7 @@ class Checked(Beam):
 
 
 def _is_faulty(system: Subword, input: Any, output: Output) -> bool:
-    return bool(system.checker.faults(input, output.text))
+    return bool(system.checker and system.checker.faults(input, output.text))
 
 
 def _completed(system: Subword, output: Output) -> Output:

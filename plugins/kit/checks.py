@@ -279,7 +279,7 @@ def survives_saving(trial: Trial) -> None:
 
 @_for("metric")
 def prefers_references_to_babble(trial: Trial) -> None:
-    if not getattr(trial.component.load(), "judges_outputs", True):
+    if not trial.component.load().judges_outputs:
         return
     system, name = trial.settings.build("system"), trial.component.name
     right = [system.show(row.reference) for row in trial.corpus.splits["train"]]

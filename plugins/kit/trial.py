@@ -114,7 +114,7 @@ def _system_for(component: Component) -> str:
     """The system that the component says it is for, or that its own package uses it with."""
     if component.kind == "system":
         return component.name
-    if systems := getattr(component.load(), "systems", ()):
+    if systems := component.load().systems:
         return systems[0]
     if component.kind in ("strategy", "learner", "decoder"):
         return "tagging"

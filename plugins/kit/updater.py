@@ -1,7 +1,5 @@
 """Learning by small steps, for strategies that update after each instance or minibatch."""
 
-from collections.abc import Callable
-
 from il_nlg.core import (
     Array,
     Examples,
@@ -51,8 +49,7 @@ class Updater(Scorer):
 def updater_for(training: Training, start: Scorer) -> Updater:
     """An updater of the run's learner. It also ranks the actions for `rollout.top_k`."""
     learner, seed = training.learner, training.seed % 2**32
-    make: Callable[..., Updater] | None = getattr(learner, "updater", None)
     arguments = (training.system, start, seed)
-    updater = make(*arguments) if make else Updater(learner, *arguments)
+    updater = learner.updater(*arguments) or Updater(learner, *arguments)
     training.latest = training.own(updater)
     return updater

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
+from il_nlg.core import Part
 from il_nlg.plugins.nlg.mr.types import DONT_CARE, NO, UNKNOWN, YES
 from il_nlg.plugins.nlg.words import is_form_of, words_of
 
@@ -83,7 +84,7 @@ class Phrase(NamedTuple):
     words: tuple[str, ...]
 
 
-class Aligner(ABC):
+class Aligner(Part, ABC):
     """Decides which words of a reference say which slot."""
 
     systems: ClassVar[Sequence[str]] = ("generation",)

@@ -12,6 +12,7 @@ from il_nlg.plugins.nlg.protocol import subsets
 
 class MrSystem(System):
     metrics: ClassVar[Sequence[str]] = ("bleu", "rouge", "nist", "err", "unjudged")
+    parses_text = True
 
     @abstractmethod
     def attributes(self) -> set[str]:

@@ -137,9 +137,9 @@ def checker_of(corpus: Corpus, preset: str) -> Checker:
     if preset == "pretrained":
         return Checker.learn(rows, Copying.learn(rows, (), ())[0].kinds, corpus.descriptions, 0)
     settings = configure(corpus, {"preset": preset})[1]
-    system = settings.build("system")
-    system.learn(rows, settings.build("aligner"), 0)
-    return system.checker
+    checker = settings.build("checker")
+    checker.learn(rows, corpus.descriptions, 0)
+    return checker
 
 
 def shares(checker: Checker, cases: Mapping[str, Sequence[Case]]) -> dict[str, float]:

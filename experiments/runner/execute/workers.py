@@ -131,7 +131,7 @@ def _gpus(runs: Sequence[Run]) -> list[str]:
     """The devices that the runs' learners would train on, as CUDA numbers them."""
     trained = (run.settings.choices["learner"] for run in runs if run.seed is not None)
     learners = {repr(choice): choice for choice in trained}.values()
-    count = max((getattr(choice.build(), "gpus", int)() for choice in learners), default=0)
+    count = max((choice.build().gpus() for choice in learners), default=0)
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
     return (visible.split(",") if visible else list(map(str, range(count))))[:count]
 

@@ -98,7 +98,7 @@ def without(layer: Layer, *heads: str) -> Layer:
 
 def baseline_tables(name: str) -> tuple[str, ...]:
     """The tables of settings that a baseline's outputs depend on."""
-    return (*BASELINE_TABLES, *getattr(get_registry().find("baseline", name).load(), "tables", ()))
+    return (*BASELINE_TABLES, *get_registry().find("baseline", name).load().tables)
 
 
 def expand(

@@ -229,9 +229,7 @@ class _Planner:
 
 def baseline_outputs(corpus: Corpus, settings: Settings) -> dict[str, Sequence[str]]:
     baseline = settings.build("baseline")
-    outputs = baseline.outputs
-    if hasattr(baseline, "outputs_with"):
-        outputs = functools.partial(baseline.outputs_with, settings=settings)
+    outputs = functools.partial(baseline.outputs_with, settings=settings)
     found = {split: outputs(corpus, split) for split in SCORED_SPLITS if corpus.splits.get(split)}
     if not any(found.values()):
         raise InputError(f"{settings.label('baseline')} has no outputs for {corpus.name}")

@@ -4,12 +4,11 @@ import math
 import operator
 import random
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 import cattrs
 import numpy as np
 
-from il_nlg.core import Array, Output, Row, Saved
+from il_nlg.core import Array, Fault, Output, Row, Saved
 from il_nlg.plugins.checkers.counts.hearing import Hearing
 from il_nlg.plugins.checkers.counts.learning import learn_check
 from il_nlg.plugins.checkers.counts.naming import Naming
@@ -27,12 +26,6 @@ SHARPNESS = 1.5
 """Of the risk's steps, so that many faint suspicions of a right text add up to little."""
 LONG = math.log(1.6)
 """Beyond this excess of length, and with each repeated word, the risk grows without bound."""
-
-
-class Fault(NamedTuple):
-    kind: str
-    """`missing`, `turned`, `misattached`, `invented` or `broken`."""
-    message: str
 
 
 class Checker:

@@ -4,13 +4,13 @@ from typing import Literal
 
 import attrs
 
-from il_nlg.core import option
+from il_nlg.core import Part, option
 
 RowEdit = Literal["tidy", "spare", "shortened"]
 
 
 @attrs.define(eq=False, slots=False)
-class GenerationOptions:
+class GenerationOptions(Part):
     order: Literal["plan-first", "alternate"] = option(
         "plan-first", "Take all content actions first, or word each attribute as it is chosen"
     )
@@ -42,7 +42,7 @@ class GenerationOptions:
     merge: bool = option(True, "Merge rows that are the same once delexicalised; changes no cost")
     traits: bool = option(False, "Let the policy see what kind of value comes, where that matters")
     renderings: bool = option(False, "Write numbers, dates and lists as the training texts do")
-    checked: bool = option(False, "Learn to check texts against their MRs, for doubts and `verify`")
+    checked: bool = option(False, "Make `counts` the default checker, rather than `none`")
     without: tuple[RowEdit, ...] = option((), "Edits of the training rows to skip, for ablations")
 
     def idle_options(self) -> dict[str, str]:

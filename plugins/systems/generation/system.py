@@ -11,17 +11,14 @@ from il_nlg.core import (
     Decoder,
     InputError,
     Instance,
-    Model,
     Output,
-    Policy,
     Row,
     Saved,
     States,
-    get_registry,
     stable_hash,
     unknown,
 )
-from il_nlg.plugins.checkers.counts.verdicts import Checker
+from il_nlg.plugins.legacy.decoding_without_model import DecodingWithoutModel
 from il_nlg.plugins.nlg.composition import joint
 from il_nlg.plugins.nlg.delexicalise import sight_values
 from il_nlg.plugins.nlg.mr.syntax import parse_mr
@@ -38,13 +35,9 @@ from il_nlg.plugins.systems.generation.machine.successors import (
 )
 from il_nlg.plugins.systems.generation.realiser import Realiser, joined
 
-FORMAT_1_NAMES = {"grammar": "vocabulary", "surface": "orthography"}
-CHECK = "check"
-"""The key of the check among the saved values, and the start of its arrays' names."""
-
 
 @attrs.define(eq=False, slots=False)
-class Generation(Machine, MrSystem, GenerationOptions):
+class Generation(DecodingWithoutModel, Machine, MrSystem, GenerationOptions):
     """A sentence from an MR: content actions choose its attributes, and word actions say them."""
 
     parts: ClassVar[Mapping[str, str]] = {
@@ -57,41 +50,28 @@ class Generation(Machine, MrSystem, GenerationOptions):
     knowledge: Knowledge = attrs.field(init=False, repr=False)
     realiser: Realiser = attrs.field(init=False, repr=False)
     training_rows: TrainingRows = attrs.field(init=False, repr=False)
-    checker: Checker | None = attrs.field(init=False, repr=False, default=None)
     _pins: Pins = attrs.field(init=False, repr=False)
     bound_decoder: Decoder | None = attrs.field(init=False, repr=False, default=None)
-    _decoder_source: Sequence[Instance] | Saved = attrs.field(init=False, repr=False, default=())
-    """What the default decoder is made from, if the system is used without a model's decoder."""
 
     def learn(self, rows: Sequence[Row], aligner: Any, seed: int) -> Sequence[Instance]:
         knowledge, self.training_rows, instances = learn_knowledge(self, rows, aligner, seed)
         self._adopt(knowledge)
         self.successors = learn_successors(instances, self.codebook)
         self._decoder_source = instances
-        self.checker = Checker.learn(rows, knowledge.kinds, {}, seed) if self.checked else None
         return instances
 
     def save(self) -> Saved:
         converter = cattrs.preconf.json.make_converter(unstruct_collection_overrides={set: sorted})
-        values, arrays = Saved({}, {}) if self.bound_decoder else self._own_decoder().save()
-        if self.checker:
-            own = self.checker.save()
-            values = {**values, CHECK: own.values}
-            arrays = {**arrays, **{f"{CHECK} {name}": one for name, one in own.arrays.items()}}
+        values, arrays = self._saved_decoder()
         return Saved(
             {**values, **converter.unstructure(self.knowledge)},
             {**arrays, **self.successors.arrays()},
         )
 
     def load(self, saved: Saved) -> None:
-        values = {FORMAT_1_NAMES.get(name, name): value for name, value in saved.values.items()}
-        self._adopt(cattrs.preconf.json.make_converter().structure(values, Knowledge))
+        self._adopt(cattrs.preconf.json.make_converter().structure(saved.values, Knowledge))
         self.successors = restore_successors(saved.arrays, self.action_count)
-        self._decoder_source, self.checker = saved, None
-        if CHECK in values:
-            names = (name for name in saved.arrays if name.startswith(f"{CHECK} "))
-            arrays = {name.removeprefix(f"{CHECK} "): saved.arrays[name] for name in names}
-            self.checker = Checker.load(Saved(values[CHECK], arrays), self.knowledge.kinds)
+        self._decoder_source = saved
 
     def _adopt(self, knowledge: Knowledge) -> None:
         self.knowledge, self.codebook = knowledge, Codebook(knowledge.vocabulary)
@@ -137,25 +117,16 @@ class Generation(Machine, MrSystem, GenerationOptions):
         return [part for part in self._parts(input) if isinstance(part, MR)]
 
     def assemble(self, input: AnyMR, parts: Sequence[list[Output]]) -> list[Output]:
-        said = self._parts(input)
-        if all(isinstance(part, MR) for part in said):
-            return self._doubted(input, joined(parts))
-        # Pinned wording is the user's own, so only the other parts are checked, one by one.
         rest = iter(parts)
         return joined(
             [
-                self._doubted(part, next(rest))
-                if isinstance(part, MR)
-                else [Output(part, part, 0.0, ())]
-                for part in said
+                next(rest) if isinstance(part, MR) else [Output(part, part, 0.0, ())]
+                for part in self._parts(input)
             ]
         )
 
-    def _doubted(self, input: AnyMR, outputs: list[Output]) -> list[Output]:
-        # Only a model's system has a decoder. A learner's validation passes read no doubts.
-        if not (self.checker and self.bound_decoder):
-            return outputs
-        return [self.checker.doubted(input, output) for output in outputs]
+    def has_approved_wording(self, input: AnyMR) -> bool:
+        return any(isinstance(part, str) for part in self._parts(input))
 
     def instance_for(self, input: MR) -> Instance:
         frame = self.realiser.request(input).frame
@@ -166,7 +137,7 @@ class Generation(Machine, MrSystem, GenerationOptions):
         return [self.realiser.sentence(request, words, 0.0, None) for request, words in both]
 
     def default_decoder(self) -> Mapping[str, Any]:
-        if type(self).decode is not Generation.decode or type(self).write is not Generation.write:
+        if self._overrides_decoding():
             return {}
         return self._beam() if self.faithful or self.beam > 1 else {"name": "greedy"}
 
@@ -174,28 +145,13 @@ class Generation(Machine, MrSystem, GenerationOptions):
         weights = {"consensus": self.consensus, "fluency": self.fluency}
         return {"name": "faithful", "width": self.beam, "rules": self.faithful, **weights}
 
-    def _own_decoder(self) -> Decoder:
-        options = self._beam()
-        decoder = _built_in(options.pop("name"))(**options)
-        restores = isinstance(self._decoder_source, Saved)
-        (decoder.load if restores else decoder.learn)(self, self._decoder_source)
-        return decoder
+    def default_checker(self) -> str:
+        return "counts" if self.checked else "none"
 
     def with_decoder(self, decoder: Decoder) -> "Generation":
         system = copy.copy(self)
         system.bound_decoder = decoder
         return system
-
-    def decode(self, policy: Policy, inputs: Sequence[AnyMR]) -> list[str]:
-        return [sentences[0].text for sentences in self.write(policy, inputs)]
-
-    def write(self, policy: Policy, mrs: Sequence[AnyMR], count: int = 1) -> list[list[Output]]:
-        """Up to `count` different sentences for each MR, best first, with any doubts."""
-        decoder = self.bound_decoder
-        # A greedy decoder has no variants to give, so a plain beam finds them.
-        if not decoder or (count > 1 and type(decoder) is _built_in("greedy")):
-            decoder = self._own_decoder()
-        return Model(Generation.with_decoder(self, decoder), policy, {}).write(mrs, count)
 
     def pin(self, mr: AnyMR, sentence: str, fixed: Collection[str] = ()) -> None:
         self._pins.add(joint(mr), sentence, fixed)
@@ -238,8 +194,3 @@ class Generation(Machine, MrSystem, GenerationOptions):
         return " ".join(
             f"[{slot}: {' '.join(words)}]" for slot, words in instance.reference.phrases
         )
-
-
-def _built_in(decoder: str) -> Any:
-    registry = get_registry()
-    return registry.find("decoder", registry.name_for("il-nlg", "decoder", decoder)).load()

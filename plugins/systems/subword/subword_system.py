@@ -24,7 +24,6 @@ from il_nlg.core import (
     warn,
 )
 from il_nlg.plugins.nlg import AnyMR, Copying, Draft, MrSystem, is_placeholder, parse_mr, parts_of
-from il_nlg.plugins.systems.generation import Checker
 from il_nlg.plugins.systems.subword.briefs import Brief, Briefing, Place, Prompt
 from il_nlg.plugins.systems.subword.lessons import Wordings, lessons
 from il_nlg.plugins.systems.subword.lexicon import Lexicon
@@ -48,23 +47,21 @@ class Subword(MrSystem):
     mrs: tuple[str, ...] = option((), "MRs without texts, for a loss that needs no reference")
     recombined: int = option(2000, "Without those, make so many from the training MRs", minimum=0)
 
-    checker: Checker = attrs.field(init=False, repr=False)
     _briefing: Briefing = attrs.field(init=False, repr=False)
     _known: dict[str, list[str]] = attrs.field(init=False, repr=False)
     """The `act` and `attribute` names that training had."""
     _given: tuple[str, Mapping[str, str]] = attrs.field(init=False, repr=False)
 
     def meet(self, learner: Any, descriptions: Mapping[str, str]) -> None:
-        if not hasattr(learner, "tokenizer"):
+        if (tokenizer := learner.tokenizer()) is None:
             raise InputError(f"system 'subword' needs a tokenizer, which {label(learner)} lacks")
-        self._given = learner.tokenizer(), descriptions
+        self._given = tokenizer, descriptions
 
     def learn(self, rows: Sequence[Row], aligner: Any, seed: int) -> Sequence[Instance]:
         definition, descriptions = self._given
         copying, drafts = Copying.learn(rows, self.placeholders, self.constants)
         speller = Speller(definition)
         self._briefing = Briefing(copying, Lexicon.learn(drafts), speller, dict(descriptions))
-        self.checker = Checker.learn(rows, copying.kinds, descriptions, seed)
         parts = [part for draft in drafts for part in draft.parts]
         self._known = {
             "act": sorted({part.act for part in parts}),
@@ -91,28 +88,26 @@ class Subword(MrSystem):
                 yield Instance(brief, Wordings((), ((),)), stable_hash(number), textless=True)
 
     def save(self) -> Saved:
-        briefing, (check, arrays) = self._briefing, self.checker.save()
+        briefing = self._briefing
         values = {
             "copying": briefing.copying.save(),
             "lexicon": attrs.asdict(briefing.lexicon),
             "descriptions": briefing.descriptions,
             "known": self._known,
-            "check": check,
         }
         tokenizer = np.frombuffer(briefing.speller.definition.encode(), np.uint8)
-        return Saved(values, {**arrays, "tokenizer": tokenizer})
+        return Saved(values, {"tokenizer": tokenizer})
 
     def load(self, saved: Saved) -> None:
-        values, arrays = saved.values, dict(saved.arrays)
+        values, arrays = saved
         copying = Copying.load(values["copying"])
         self._briefing = Briefing(
             copying,
             cattrs.structure(values["lexicon"], Lexicon),
-            Speller(arrays.pop("tokenizer").tobytes().decode()),
+            Speller(arrays["tokenizer"].tobytes().decode()),
             cattrs.structure(values["descriptions"], dict[str, str]),
         )
         self._known = {kind: list(map(str, values["known"][kind])) for kind in ("act", "attribute")}
-        self.checker = Checker.load(Saved(values["check"], arrays), copying.kinds)
 
     @property
     def action_count(self) -> int:
@@ -182,10 +177,10 @@ class Subword(MrSystem):
             f"training never had the {kind} {name!r}, so it is worded from its name"
             for kind, name in self._unseen(input)
         ]
-        return [
-            self.checker.doubted(input, one._replace(doubts=(*unseen, *one.doubts)))
-            for one in parts[0]
-        ]
+        return [one._replace(doubts=(*unseen, *one.doubts)) for one in parts[0]]
+
+    def has_approved_wording(self, input: AnyMR) -> bool:
+        return bool(self._briefing.copying.pinned_for(input))
 
     def instance_for(self, input: AnyMR) -> Instance:
         brief = self._brief(input)
@@ -200,6 +195,9 @@ class Subword(MrSystem):
 
     def default_decoder(self) -> Mapping[str, Any]:
         return {"name": "checked"}
+
+    def default_checker(self) -> str:
+        return "counts"
 
     def attributes(self) -> set[str]:
         return set(self._known["attribute"])

@@ -57,5 +57,5 @@ def test_a_malformed_mr_is_refused_with_its_line(model, tmp_path):
 
 
 def test_a_model_without_a_check_says_how_to_get_one(tmp_path):
-    with pytest.raises(InputError, match=r"system\.checked=true"):
+    with pytest.raises(InputError, match=r"checker\.name=counts"):
         verify(saved(tmp_path, preset="paper"), tmp_path / "a.csv", TABLES["plain.csv"])

@@ -3,8 +3,6 @@
 A plugin that takes any other built-in's name keeps it, and the built-in is then `il-nlg:NAME`.
 """
 
-from il_nlg.core import Registry, hookimpl
-
 FIRST_RELEASE = {
     "baseline": "retrieval outputs",
     "command": "train generate evaluate explain pin data plugins run report judge",
@@ -20,9 +18,3 @@ FIRST_RELEASE = {
     "strategy": "lols searn dagger v-dagger aggrevate cloning",
     "system": "generation tagging",
 }
-
-
-@hookimpl
-def register_components(registry: Registry) -> None:
-    for kind, names in FIRST_RELEASE.items():
-        registry.reserved.update((kind, name) for name in names.split())
