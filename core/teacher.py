@@ -12,6 +12,10 @@ class Question(NamedTuple):
     """As the user's file has it: a string, or a dict for a JSON line or a row of attributes."""
     mr: str
     """The input as one line, which is how the answers table has it."""
+    facts: str = ""
+    """The input in plain form, with a line for each act."""
+    serves: int = 1
+    """How many of the user's inputs the answer should help."""
 
 
 class Teaching(ABC):
@@ -28,7 +32,7 @@ class Teaching(ABC):
     def record(self, mr: str, text: str | None) -> None:
         """Put an answer on disk; None passes. The question may be from an earlier run.
 
-        Recording the same answer again does nothing. Raises InputError for a malformed MR.
+        A new text for an MR replaces the earlier one. Raises InputError for a malformed MR.
         """
 
     @abstractmethod

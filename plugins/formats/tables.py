@@ -118,10 +118,14 @@ def write_csv(rows: Iterable[Sequence[Any]], *, bom: bool = False) -> bytes:
     """UTF-8 CSV in which no text is a formula. Excel needs `bom` to see that it is UTF-8."""
     file = io.StringIO()
     csv.writer(file).writerows(
-        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
-        for row in rows
+        [guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
     return file.getvalue().encode("utf-8-sig" if bom else "utf-8")
+
+
+def guarded(cell: str) -> str:
+    """So that a spreadsheet takes it for text, and not for a formula. Reading undoes this."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
 def _no_header(path: Path, expected: str, names: Sequence[str]) -> NoHeaderError:
