@@ -9,7 +9,8 @@ import typer.main
 
 from il_nlg.core import get_registry, options_of, resolve
 
-PACKAGES = ["core", "plugins.kit", "plugins.systems.generation", "plugins.systems.tagging"]
+SYSTEMS = ["generation", "tagging", "subword", "parsing"]
+PACKAGES = ["core", "experiments", "plugins.kit", *(f"plugins.systems.{one}" for one in SYSTEMS)]
 
 
 def parameters(function):
