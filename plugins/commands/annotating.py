@@ -35,7 +35,7 @@ def annotate(model: Model, path: Path | None, encoding: str) -> Iterator[list[An
 
 
 def _numbered(path: Path | None, encoding: str) -> Iterator[tuple[int, str]]:
-    lines = itertools.chain.from_iterable(read_lines(path, encoding, verbatim=True))
+    lines = itertools.chain.from_iterable(read_lines(path, encoding))
     for number, (place, text) in enumerate(lines, 1):
         if isinstance(text, InputError):
             raise InputError(f"{place}: {text}")

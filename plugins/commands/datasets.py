@@ -12,7 +12,6 @@ from il_nlg.plugins.formats.console import (
     SetOption,
     overrides,
     print_table,
-    printable,
 )
 
 if TYPE_CHECKING:
@@ -69,7 +68,7 @@ def inspect(
     show = settings.build("system").show
     print("\nSample rows")
     for row in _spread(corpus.splits["train"], samples):
-        print(printable(f"  {show(row.input)}\n    {show(row.reference)}"))
+        print(f"  {show(row.input)}\n    {show(row.reference)}")
 
 
 def _inspect_generation(corpus: "Corpus", settings: "Settings", samples: int) -> None:
@@ -102,14 +101,14 @@ def _inspect_generation(corpus: "Corpus", settings: "Settings", samples: int) ->
 
     print("\nSample alignments")
     for instance in _spread(instances, samples):
-        print(" ", *instance.input.act.split(), printable(system.show_alignment(instance)))
+        print(" ", *instance.input.act.split(), system.show_alignment(instance))
 
     rows = (row for split in corpus.splits.values() for row in split)
     lacking = [(row, items) for row in rows if (items := system.lacking(row))]
     print(f"\nRows whose text lacks a verbatim value: {len(lacking)}")
     for row, items in lacking[:samples]:
         missing = ", ".join(f"{item.attribute} {item.value!r}" for item in items)
-        print(printable(f"  {row.origin}: no {missing} in {row.reference!r}"))
+        print(f"  {row.origin}: no {missing} in {row.reference!r}")
 
 
 def _print_splits(corpus: "Corpus", keys: dict[str, Any]) -> None:

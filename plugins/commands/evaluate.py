@@ -15,7 +15,6 @@ from il_nlg.plugins.formats.console import (
     SetOption,
     overrides,
     print_table,
-    printable,
 )
 
 if TYPE_CHECKING:
@@ -56,7 +55,7 @@ def command(
         print(json.dumps(found | {"faults": faulty} if faults else found, ensure_ascii=False))
     else:
         for one in faulty:
-            print(printable(f"{one['row']}\n  {one['output']}\n  {'; '.join(one['faults'])}"))
+            print(f"{one['row']}\n  {one['output']}\n  {'; '.join(one['faults'])}")
         _print_scores(table)
         print(scores.signature)
     if corpus.notice:

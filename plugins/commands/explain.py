@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from il_nlg.core import InputError, warn
-from il_nlg.plugins.formats.console import PluginOption, overrides
+from il_nlg.plugins.formats.console import PluginOption, overrides, unescaped
 
 RIVALS = 3
 
@@ -61,7 +61,7 @@ def command(
             cells += [f"{values[action]:.2f}", "  ".join(others[:RIVALS])]
         table.add_row(*cells)
     print()
-    width = None if sys.stdout.isatty() else 200
+    width = None if unescaped(sys.stdout).isatty() else 200
     Console(markup=False, emoji=False, highlight=False, width=width).print(table)
     print(
         "\n| ends a phrase and END the plan. The beam may take an action that is not the top one."

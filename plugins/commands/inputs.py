@@ -1,18 +1,23 @@
-"""The inputs of `il-nlg generate`: lines, or a table's MR column or attribute columns."""
+"""The inputs of `il-nlg generate`: the rows of a table, or lines as they arrive."""
 
+import functools
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from il_nlg.core import InputError, System
-from il_nlg.plugins.commands.lines import INPUT_HEADER, Line, read_lines
+from il_nlg.plugins.commands.lines import Line, read_lines
 from il_nlg.plugins.formats.conllu import has_word_line
-from il_nlg.plugins.formats.tables import NoHeaderError, Record, column_names, read_table
-from il_nlg.plugins.formats.text_files import blaming
-from il_nlg.plugins.mr_files import columns
-from il_nlg.plugins.nlg import MrSystem, format_mr, parse_mr
-
-SUFFIXES = (".csv", ".tsv", ".xlsx")
+from il_nlg.plugins.formats.text_files import unquoted
+from il_nlg.plugins.mr_files.input_files import (
+    INPUT_HEADER,
+    TABLE_SUFFIXES,
+    expected_columns,
+    is_input_header,
+    read_given,
+    table_rows,
+)
+from il_nlg.plugins.nlg import MrSystem, format_mr
 
 
 def read_inputs(
@@ -20,106 +25,65 @@ def read_inputs(
 ) -> Iterator[list[Line]]:
     """In groups, as they arrive."""
     attributes = system.attributes() if isinstance(system, MrSystem) else set()
-    if path and (rows := _table(path, attributes, encoding, sheet)) is not None:
-        yield rows
-        return
-    at_top = isinstance(system, MrSystem)
-    for lines in read_lines(path, encoding):
-        for index, (place, text) in enumerate(lines):
-            if not isinstance(system, MrSystem) and has_word_line(str(text)):
-                raise InputError(f"{place}: this is CoNLL-U; say so with --conllu")
-            if at_top and text:
-                lines[index] = place, _unread_header(text, path, attributes) or text
-                at_top = False
-        yield lines
+    named_as_table = bool(path and path.suffix.lower() in TABLE_SUFFIXES)
+    if path and named_as_table:
+        tests = [functools.partial(is_input_header, attributes=attributes)]
+        rows = table_rows(path, tests, attributes, encoding=encoding, sheet=sheet, options="--")
+        if rows is not None:
+            yield [(row.place, row.line) for row in rows]
+            return
+    groups = read_lines(path, encoding)
+    if isinstance(system, MrSystem):
+        yield from _mr_lines(groups, attributes, named_as_table)
+    else:
+        yield from _sentences(groups, named_as_table)
 
 
 def read_mrs(path: Path) -> list[str]:
     """The MRs of a file that no model has seen yet. Raises InputError for a malformed one."""
-    lines = _table(path, (), "utf-8", "")
-    if lines is None:
-        lines = [line for group in read_lines(path, "utf-8") for line in group if line[1]]
-    found = []
-    for place, text in lines:
-        with blaming(place):
-            if isinstance(text, InputError):
-                raise text
-            found.append(format_mr(parse_mr(text)))
-    return found
+    return [format_mr(one.mr) for one in read_given(path)]
 
 
-def _table(path: Path, attributes: Collection[str], encoding: str, sheet: str) -> list[Line] | None:
-    """None if the file is no table. `attributes` are the model's, if its inputs are MRs."""
+def _sentences(groups: Iterator[list[Line]], from_spreadsheet: bool) -> Iterator[list[Line]]:
+    """Any word may be a sentence, and may stand in quotes, so no line is taken for a header."""
+    for lines in groups:
+        for place, text in lines:
+            if has_word_line(str(text)):
+                raise InputError(f"{place}: this is CoNLL-U; say so with --conllu")
+        yield [(place, _tidied(text, from_spreadsheet)) for place, text in lines]
 
-    def is_header(names: Sequence[str]) -> bool:
-        if any(map(INPUT_HEADER.fullmatch, names)):
-            return True
-        others = [name for name in names if name not in attributes]
-        known = len(others) < len(names) or any(map(columns.PERHAPS_MR_COLUMN.fullmatch, names))
-        # Cut at its separators, the MR `ask(time,pier,cafe)` has a cell `pier` too.
-        return bool(attributes) and known and not any(map(_is_piece_of_mr, others))
 
-    if path.suffix.lower() not in SUFFIXES:
-        return None
-    try:
-        expected = _expected(attributes)
-        records = read_table(
-            path, is_header, expected=expected, encoding=encoding, sheet=sheet, options="--"
-        )
-    except NoHeaderError:
-        if path.suffix.lower() == ".xlsx":
-            raise
-        return None
-    names = column_names(records)
-    others = [name for name in names if name not in attributes]
-    found = columns.mr_columns(others, records) or list(filter(INPUT_HEADER.fullmatch, others))
-    if len(found) > 1:
-        raise InputError(f"{path}: the columns {' and '.join(found)} are rivals; keep one")
-    # An unknown column stays, so that the model refuses it and no value goes unsaid.
-    unused = {
-        name
-        for name in others
-        if columns.TEXT_COLUMN.fullmatch(name) or columns.BOOKKEEPING.fullmatch(name)
-    }
-    used = [name for name in names if name not in unused]
-    return [
-        (record.place, _cell(record, found[0]) if found else _mr_of(record, used))
-        for record in records
-    ]
+def _mr_lines(
+    groups: Iterator[list[Line]], attributes: Collection[str], named_as_table: bool
+) -> Iterator[list[Line]]:
+    at_top = True
+    for group in groups:
+        lines = []
+        for place, text in group:
+            text = _tidied(text, unquote=True)
+            if at_top and text:
+                at_top = False
+                if INPUT_HEADER.fullmatch(str(text).lower()):
+                    continue
+                text = _unread_header(text, attributes, named_as_table) or text
+            lines.append((place, text))
+        yield lines
+
+
+def _tidied(text: str | InputError, unquote: bool) -> str | InputError:
+    if isinstance(text, InputError):
+        return text
+    return unquoted(text.strip()) if unquote else text.strip()
 
 
 def _unread_header(
-    line: str | InputError, path: Path | None, attributes: Collection[str]
+    line: str | InputError, attributes: Collection[str], named_as_table: bool
 ) -> InputError | None:
     """Why a first line is refused, if it looks more like the head of a table than like an MR."""
     if not isinstance(line, str) or re.search(r"[=\[{]|^[^,;\t|]*\(", line):
         return None
-    if path and path.suffix.lower() in SUFFIXES:
-        return InputError(f"{line[:100]!r} is no MR, nor a header with {_expected(attributes)}")
-    advice = f"give a table as a file whose name ends in {' or '.join(SUFFIXES)}"
+    if named_as_table:
+        expected = expected_columns(attributes)
+        return InputError(f"{line[:100]!r} is no MR, nor a header with {expected}")
+    advice = f"give a table as a file whose name ends in {' or '.join(TABLE_SUFFIXES)}"
     return InputError(f"{line[:100]!r} is no MR; {advice}") if re.search(r"[,;\t|]", line) else None
-
-
-def _expected(attributes: Collection[str]) -> str:
-    known = ", ".join(sorted(attributes)[:12])
-    return "a column called mr" + (known and f", or columns for the model's attributes: {known}")
-
-
-def _is_piece_of_mr(cell: str) -> bool:
-    return "=" in cell or any(cell.count(a) != cell.count(b) for a, b in ("()", "[]", "{}"))
-
-
-def _cell(record: Record, column: str) -> str | InputError:
-    try:
-        text = columns.mr_text(record.cells[column], column)
-    except InputError as error:
-        return error
-    # Skipping the row would put each later sentence beside the wrong one.
-    return text or InputError(f"the row has nothing under {column!r}")
-
-
-def _mr_of(record: Record, attributes: Sequence[str]) -> str | InputError:
-    try:
-        return format_mr(parse_mr(columns.attributes_as_json(record, attributes)))
-    except InputError as error:
-        return error

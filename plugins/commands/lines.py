@@ -9,17 +9,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from il_nlg.core import InputError
-from il_nlg.plugins.formats.text_files import MAX_ROW_LENGTH, TOO_LONG, unquoted
+from il_nlg.plugins.formats.text_files import MAX_ROW_LENGTH, TOO_LONG
 
 Line = tuple[str, str | InputError]
 """The line's place, and its text or why it has none."""
 
-INPUT_HEADER = re.compile(r"mrs?|da|inputs?|meaning.?representations?")
 _UNDECODED = re.compile("[\0\udc80-\udcff]")
 
 
-def read_lines(path: Path | None, encoding: str, *, verbatim: bool = False) -> Iterator[list[Line]]:
-    """From a file, or else from standard input. Unless `verbatim`, tidied and without a header."""
+def read_lines(path: Path | None, encoding: str) -> Iterator[list[Line]]:
+    """From a file, or else from standard input."""
     if not (path or sys.stdin):
         raise InputError("standard input is closed; name a file")
     try:
@@ -41,19 +40,16 @@ def read_lines(path: Path | None, encoding: str, *, verbatim: bool = False) -> I
                 dropping, texts, pending = not texts, texts[1:], pending if texts else ""
             if len(pending) > MAX_ROW_LENGTH or (pending and not chunk):
                 dropping, texts, pending = True, [*texts, pending], ""
-            lines = [
-                (f"{path or 'stdin'}:{n}", _checked(text, encoding, verbatim))
+            yield [
+                (f"{path or 'stdin'}:{n}", _checked(text, encoding))
                 for n, text in enumerate(texts, number + 1)
             ]
-            header = not number and texts and INPUT_HEADER.fullmatch(str(lines[0][1]).lower())
             number += len(texts)
-            yield lines[1:] if header and not verbatim else lines
 
 
-def _checked(text: str, encoding: str, verbatim: bool) -> str | InputError:
+def _checked(text: str, encoding: str) -> str | InputError:
     if len(text) > MAX_ROW_LENGTH:
         return InputError(TOO_LONG.format(MAX_ROW_LENGTH))
     if _UNDECODED.search(text):
         return InputError(f"not {encoding.upper()} text; name its encoding with --encoding")
-    text = unicodedata.normalize("NFC", text.replace("\ufeff", ""))
-    return text if verbatim else unquoted(text.strip())
+    return unicodedata.normalize("NFC", text.replace("\ufeff", ""))

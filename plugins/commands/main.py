@@ -11,7 +11,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from il_nlg.core import InputError, PluginError, __version__, get_registry, warn
-from il_nlg.plugins.formats.console import printable
+from il_nlg.plugins.formats.console import PrintableStream
 from il_nlg.plugins.formats.malformed import MalformedRowsError
 
 # How the loader of libraries, the starter of threads and torch say that memory has run out.
@@ -68,23 +68,28 @@ class _Warnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if (message := record.getMessage()) not in self._said:
             self._said.add(message)
-            print(f"warning: {printable(message)}", file=sys.stderr)
+            print(f"warning: {message}", file=sys.stderr)
 
 
 def _fail(message: object, status: int) -> NoReturn:
     lines = str(message).splitlines()
     for line in lines if isinstance(message, MalformedRowsError) else [" ".join(lines)]:
-        print("error:", printable(line), file=sys.stderr)
+        print("error:", line, file=sys.stderr)
     sys.exit(status)
 
 
-def main() -> None:
+def _guard_streams() -> None:
+    """Make all that any command prints UTF-8, with no character that steers a terminal."""
     for name in ("stdout", "stderr"):
-        if getattr(sys, name) is None:  # It was closed; `print` would use the other one.
-            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
-    for stream in (sys.stdout, sys.stderr):
+        # In place of a stream that was closed, `print` would use the other one.
+        stream = getattr(sys, name) or open(os.devnull, "w")  # noqa: SIM115
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        setattr(sys, name, PrintableStream(stream))
+
+
+def main() -> None:
+    _guard_streams()
     logger = logging.getLogger("il_nlg")
     logger.addHandler(_Warnings())
     logger.propagate = False

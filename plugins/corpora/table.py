@@ -8,7 +8,7 @@ import attrs
 from il_nlg.core import InputError, Row, option, unknown, warn
 from il_nlg.plugins.formats.folders import SPLIT_NAMES
 from il_nlg.plugins.formats.tables import SUFFIXES, Record, column_names, read_table
-from il_nlg.plugins.formats.text_files import blaming, fold_name
+from il_nlg.plugins.formats.text_files import OPTIONS, blaming, fold_name
 from il_nlg.plugins.kit.file_reader import FileReader, RawPair, RowMaker
 from il_nlg.plugins.mr_files.columns import (
     BOOKKEEPING,
@@ -55,6 +55,7 @@ class TableReader(FileReader):
             encoding=self.encoding,
             separator=self.separator,
             sheet=self.sheet,
+            options=OPTIONS,
             malformed=maker.malformed,
         )
         if not records:

@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, TextIO, cast
 
 import typer
 
@@ -35,8 +35,42 @@ def overrides(assignments: list[str] | None, plugins: list[Path] | None = None) 
 
 
 def printable(text: str) -> str:
-    """With the characters that would steer a terminal, or reorder a line, spelt out: `\\x1b`."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+    """With the characters that would steer a terminal, or reorder a line, spelt out: `\\x1b`.
+
+    Those that `json.dumps` leaves raw are spelt as in JSON, so JSON keeps its meaning.
+    """
+
+    def spelt(found: re.Match[str]) -> str:
+        code = ord(found[0])
+        return f"\\x{code:02x}" if code < ord(" ") else f"\\u{code:04x}"
+
+    return _CONTROL.sub(spelt, text)
+
+
+class PrintableStream:
+    """Stands in for standard output or error, so that no command can steer the terminal."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self.unescaped = stream
+
+    def write(self, text: str) -> int:
+        self.unescaped.write(printable(text))
+        return len(text)
+
+    def writelines(self, lines: Iterable[str]) -> None:
+        self.write("".join(lines))
+
+    def isatty(self) -> bool:
+        """Never, or libraries would write colours and bars, which would be spelt out."""
+        return False
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.unescaped, name)
+
+
+def unescaped(stream: Any) -> TextIO:
+    """The real stream behind standard output or error, to draw on or to ask `isatty`."""
+    return stream.unescaped if isinstance(stream, PrintableStream) else stream
 
 
 def print_table(
@@ -86,21 +120,22 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
     from rich.markup import escape
     from rich.progress import Progress, TimeElapsedColumn
 
-    console = Console(stderr=True)
+    console = Console(file=unescaped(sys.stderr))
     columns = (*Progress.get_default_columns()[:3], TimeElapsedColumn())
     hidden = not console.is_terminal
-    with Progress(
-        *columns, console=console, transient=True, disable=hidden, redirect_stdout=False
-    ) as bar:
+    bar = Progress(*columns, console=console, transient=True, disable=hidden, redirect_stdout=False)
+    # The bar swaps standard error for a stream that prints above it.
+    with bar, contextlib.redirect_stderr(cast(TextIO, PrintableStream(sys.stderr))):
         task = bar.add_task("starting", total=None)
         clock = _StageClock()
 
         def report(label: str, done: int, total: int) -> None:
             left = clock.left(label, done, total)
             # The half step keeps the clock running between stages.
-            bar.update(task, description=escape(label + left), completed=done, total=total + 0.5)
+            description = escape(printable(label + left))
+            bar.update(task, description=description, completed=done, total=total + 0.5)
             if hidden and left and clock.is_line_due():
-                print(printable(f"{label}: {done:,} of {total:,}{left}"), file=sys.stderr)
+                print(f"{label}: {done:,} of {total:,}{left}", file=sys.stderr)
 
         _shown.append(report)
         try:

@@ -13,7 +13,7 @@ from il_nlg.core import InputError, unknown
 from il_nlg.plugins.formats import text_files as plain
 from il_nlg.plugins.formats.delimited import BAD_QUOTES, RUNAWAY_QUOTE, Grid, delimited
 from il_nlg.plugins.formats.malformed import Malformed
-from il_nlg.plugins.formats.text_files import OPTIONS, fold_name, gather
+from il_nlg.plugins.formats.text_files import fold_name, gather
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", *JSON_SUFFIXES)
@@ -54,7 +54,7 @@ def read_table(
     encoding: str = "utf-8",
     separator: str = "",
     sheet: str = "",
-    options: str = OPTIONS,
+    options: str = "",
     text: str | None = None,
     malformed: Malformed | None = None,
 ) -> list[Record]:
@@ -62,7 +62,8 @@ def read_table(
 
     The test gets the names as records have them. It also finds the separator and the sheet,
     unless they are given. `expected` says in messages what it looks for. A `text` that was
-    read already is not read again, and is taken for JSON if it looks so.
+    read already is not read again, and is taken for JSON if it looks so. If the user can set
+    `encoding` and `sheet`, `options` is what comes before those names, such as `--`.
     """
     malformed = malformed or Malformed()
     grids: dict[str, Callable[[], Grid]]
@@ -96,9 +97,10 @@ def read_table(
     key, (line, names) = next(iter(headers.items()))
     # A header of one column fits every separator.
     if len(headers) > 1 and (choice == "sheet" or len(names) > 1):
+        remedy = "keep only one" if choice == "sheet" else "use only one in the header"
         # Only corpora have a setting for the separator.
-        settable = "corpus" in options or choice == "sheet"
-        remedy = f"choose with {options}{choice}=..." if settable else "use only one in the header"
+        if options == plain.OPTIONS or (options and choice == "sheet"):
+            remedy = f"choose with {options}{choice}=..."
         raise InputError(
             f"{path}: the {choice} could be {' or '.join(map(repr, headers))}; {remedy}"
         )

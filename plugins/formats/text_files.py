@@ -18,7 +18,10 @@ MAX_NESTING = 10
 TOO_LONG = "the row is longer than the limit of {:,} characters"
 TOO_DEEP = f"nested more than the limit of {MAX_NESTING} levels deep"
 OPTIONS = "--set corpus."
-"""What a user types before an option's name, for messages. A command with flags passes `--`."""
+"""What a user types before an option's name, for messages.
+
+A command with flags passes `--`, and a file that has no options of its own passes nothing.
+"""
 
 
 def read_bytes(path: Path) -> bytes:
@@ -46,7 +49,9 @@ def read_text(path: Path, encoding: str = "utf-8", *, options: str = OPTIONS) ->
 
 
 def as_text(path: Path, content: bytes, encoding: str, options: str = OPTIONS) -> str:
-    advice = f"save it as UTF-8, or name its encoding with {options}encoding=cp1252 (or utf-16...)"
+    advice = "save it as UTF-8"
+    if options:
+        advice += f", or name its encoding with {options}encoding=cp1252 (or utf-16...)"
     try:
         text = content.decode(encoding)
     except UnicodeDecodeError as error:

@@ -3,7 +3,7 @@
 import itertools
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Any
 
 from il_nlg.core import InputError
@@ -22,6 +22,7 @@ from il_nlg.plugins.nlg.mr.types import (
 MAX_LENGTH, MAX_ITEMS = 10_000, 100
 _ACT_KEYS, _ITEMS_KEYS = ("act", "dialogue_act", "intent"), ("attributes", "slots")
 _LIST_KEYS = ("acts", "dialogue_acts", "dialog_acts", "actions", "triples", "tripleset")
+_MR_KEYS = ("mr", "meaning_representation")
 _ACTION_KEYS = {*_ACT_KEYS, "slot", "value", "values", "canonical_values"}
 _UNPRINTABLE = re.compile("[\0-\x08\x0e-\x1b\x7f\ud800-\udfff]")
 
@@ -41,6 +42,16 @@ def from_json(value: Any) -> AnyMR:
     if all(map(_is_action, value)):
         return _actions(value)
     return joined([act for one in value for act in _acts(one)])
+
+
+def wrapped_mr(value: Any, attributes: Container[str]) -> Any:
+    """The MR in a table's row such as `{"id": 1, "mr": "ask(day)"}`; None if this is no row."""
+    for key, inner in value.items() if isinstance(value, dict) else ():
+        # In `{"mr": "Smith"}` it is an attribute after all.
+        is_word = inner and _is_plain(inner) and not re.search(r"[(\[{=]", str(inner))
+        if _key(key) in _MR_KEYS and fold_name(key) not in attributes and not is_word:
+            return inner
+    return None
 
 
 def _key(key: str) -> str:
@@ -172,7 +183,7 @@ def as_json(mr: AnyMR) -> str:
 def _object(mr: MR, also_reserved: set[str]) -> dict[str, Any]:
     """Attributes stand beside the act, unless one repeats or would be taken for something else."""
     names = [item.attribute for item in mr.items]
-    reserved = {*_ACT_KEYS, *also_reserved}.intersection(map(_key, names))
+    reserved = {*_ACT_KEYS, *_MR_KEYS, *also_reserved}.intersection(map(_key, names))
     flat = len(set(names)) == len(names) and not reserved
     fields = dict(mr.items) if flat else {"attributes": mr.items}
     return {"act": mr.act, **fields} if mr.act else fields

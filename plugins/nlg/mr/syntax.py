@@ -18,6 +18,7 @@ from il_nlg.plugins.nlg.mr.structured import (
     from_json,
     joined,
     too_long,
+    wrapped_mr,
 )
 from il_nlg.plugins.nlg.mr.types import MR, Acts, AnyMR
 
@@ -73,7 +74,7 @@ def parse_mr(text: str, attributes: Container[str] = ()) -> AnyMR:
     if not text:
         raise InputError("the MR is empty")
     if text[0] in "{[":
-        return _parse_json(text)
+        return _parse_json(text, attributes)
     try:
         return _parse_acts(text, attributes)
     except InputError as error:
@@ -139,14 +140,17 @@ def _diagnose(rest: str) -> str:
     return f"cannot read {brief(rest)}; look for a missing name, quote or separator"
 
 
-def _parse_json(text: str) -> AnyMR:
+def _parse_json(text: str, attributes: Container[str]) -> AnyMR:
     try:
         value, stop = decode_json(text)
     except json.JSONDecodeError as error:
         raise InputError(f"malformed MR {brief(text)}: as JSON, {error.msg.lower()}") from None
     if text[stop:]:
         raise InputError(f"malformed MR {brief(text)}: expected one JSON object or list")
-    return from_json(value)
+    inner = wrapped_mr(value, attributes)
+    if isinstance(inner, str):
+        return parse_mr(inner, attributes)
+    return from_json(value if inner is None else inner)
 
 
 def format_mr(mr: AnyMR, syntax: Syntax | None = None) -> str:

@@ -40,7 +40,7 @@ def test_too_few_outputs_give_both_counts(il_nlg, folder):
 def test_terminal_escapes_in_outputs_are_spelt_out(il_nlg, folder):
     (folder / "out.txt").write_text(RIGHT.replace("thai", "\x1b]0;x\x07\x9b2J"), "utf-8")
     shown = il_nlg("evaluate", "pairs.csv", "out.txt", "--faults", cwd=folder).stdout
-    assert r"oak inn serves \x1b]0;x\x07\x9b2J food" in shown
+    assert r"oak inn serves \x1b]0;x\x07\u009b2J food" in shown
 
 
 def test_the_table_with_faults_and_a_plugins_metric(il_nlg, tmp_path):

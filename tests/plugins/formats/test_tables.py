@@ -64,7 +64,7 @@ def test_a_record_knows_the_line_where_it_starts(tmp_path):
         ("mr,text\na(),One, two\n", "a.csv:2: 'two' is in a column with no name"),
         ("mr,text,\na(),One, two\n", "a.csv:2: 'two' is in a column with no name"),
         ('mr,text\na(),x\nb(),"cut short\nc(),y\n', 'a.csv:3: a cell that starts with "'),
-        ("mr;text\nmr,text\n", "could be ',' or ';'; choose with --set corpus.separator"),
+        ("mr;text\nmr,text\n", "could be ',' or ';'; use only one in the header"),
     ],
 )
 def test_what_could_be_misread_is_refused(tmp_path, content, message):
@@ -114,7 +114,7 @@ def test_the_sheet_with_the_header_is_found_or_must_be_named(tmp_path):
     workbook(path := tmp_path / "a.xlsx", notes=[["hello"]], pairs=rows)
     assert [(one.line, one.cells) for one in read(path)] == list(enumerate(EXPECTED, 4))
     workbook(path, old=rows[:4], new=rows)
-    with pytest.raises(InputError, match=r"'old' or 'new'; choose with --set corpus\.sheet"):
+    with pytest.raises(InputError, match=r"'old' or 'new'; keep only one"):
         read(path)
     assert len(read(path, sheet="new")) == 2
 
