@@ -46,7 +46,10 @@ def show(
 @command.command()
 def new(
     name: NameArgument,
-    kind: Annotated[str, typer.Option(help="strategy, learner, decoder, loss, aligner or system.")],
+    kind: Annotated[
+        str,
+        typer.Option(help="strategy, learner, decoder, loss, aligner, checker, teacher or system."),
+    ],
     torch: Annotated[
         bool, typer.Option("--torch", help="With --kind learner: a recurrent learner on torch.")
     ] = False,

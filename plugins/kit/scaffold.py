@@ -15,6 +15,8 @@ EXAMPLES = {
     "decoder": {"decoder": "BestOfSamples"},
     "loss": {"loss": "token_f1"},
     "aligner": {"aligner": "Dice"},
+    "checker": {"checker": "CopiedValues"},
+    "teacher": {"teacher": "Listing"},
     "system": {
         "system": "Segmenting",
         "expert": "Boundaries",

@@ -3,7 +3,9 @@
 import contextlib
 import functools
 import itertools
+import tempfile
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import attrs
@@ -18,16 +20,19 @@ from il_nlg.core import (
     Groundwork,
     InputError,
     Instance,
+    Model,
     PluginError,
     Policy,
     Settings,
     States,
     System,
+    Teacher,
     Training,
     begin,
     combine,
     configure,
     get_registry,
+    load,
     open_corpus,
     prepare,
     run_epochs,
@@ -35,6 +40,17 @@ from il_nlg.core import (
 )
 
 ROWS, EPOCHS = 80, 2
+
+
+def require(condition: Any, otherwise: str) -> None:
+    if not condition:
+        raise AssertionError(otherwise)
+
+
+def reloaded(model: Model) -> Model:
+    with tempfile.TemporaryDirectory() as folder:
+        model.save(Path(folder, "model"))
+        return load(Path(folder, "model"))
 
 
 class Chance(Policy):
@@ -55,7 +71,10 @@ class Trial:
     @functools.cached_property
     def _configured(self) -> tuple[Corpus, Settings]:
         kind, name = self.component.kind, self.component.name
-        chosen = {"metrics": [name]} if kind == "metric" else {f"{kind}.name": name}
+        chosen: dict[str, Any] = {"metrics": [name]} if kind == "metric" else {f"{kind}.name": name}
+        changes = self.changes
+        if kind == "teacher":  # It plays no part in training, so its options are not settings.
+            chosen, changes = {}, {}
         small = {"preset": "paper", "epochs": EPOCHS, "split.train_rows": ROWS}
         if kind == "strategy":
             small["learner.name"] = "softmax"  # It can do all that a strategy may ask.
@@ -63,7 +82,7 @@ class Trial:
         own, learner = _swapped_for(system)
         small |= learner
         data = self.data or _corpus_for(own)
-        folds, settings = configure(data, {**small, **chosen, **self.changes})
+        folds, settings = configure(data, {**small, **chosen, **changes})
         return folds[0], settings
 
     @property
@@ -80,9 +99,18 @@ class Trial:
 
     @functools.cached_property
     def checkpoints(self) -> list[Checkpoint]:
+        return self.checkpoints_from(self.groundwork)
+
+    def checkpoints_from(self, groundwork: Groundwork) -> list[Checkpoint]:
         """The initial policy, the epochs and the final one; cut short if there are more."""
-        run = run_epochs(self.groundwork, self.corpus, self.settings, 0, self.jobs)
-        return list(itertools.islice(run, EPOCHS + 2))
+        run = run_epochs(groundwork, self.corpus, self.settings, 0, self.jobs)
+        return list(itertools.islice(run, self.settings.epochs + 2))
+
+    def poor_groundwork(self) -> Groundwork:
+        """The groundwork, with a clone that has seen one instance."""
+        groundwork = self.groundwork
+        training = Training(groundwork.system, groundwork.instances[:1], self.settings, 0)
+        return attrs.evolve(groundwork, initial=training.fit(training.demonstrations()))
 
     @property
     def inputs(self) -> list[Any]:
@@ -94,6 +122,11 @@ class Trial:
         system, aligner = self.settings.build("system"), self.settings.build("aligner")
         system.meet(self.settings.build("learner"), self.corpus.descriptions)
         return system, system.learn(self.corpus.splits["train"], aligner, 0)
+
+    def teacher(self) -> Teacher:
+        """The component, with the options that were given as `teacher.NAME`."""
+        options = {key.removeprefix("teacher."): value for key, value in self.changes.items()}
+        return self.component.load()(**options)
 
     def training(self, **rollout: Any) -> Training:
         """The primitives, as a strategy gets them."""
@@ -114,6 +147,8 @@ def _system_for(component: Component) -> str:
     """The system that the component says it is for, or that its own package uses it with."""
     if component.kind == "system":
         return component.name
+    if component.kind == "teacher":
+        return "generation"
     if systems := component.load().systems:
         return systems[0]
     if component.kind in ("strategy", "learner", "decoder"):

@@ -7,18 +7,23 @@ import numpy as np
 import pytest
 
 from il_nlg.core import (
+    Checker,
     Corpus,
     Decoder,
+    Fault,
     InputError,
     Loss,
     PluginError,
     Source,
+    States,
     Strategy,
+    Teacher,
     advance,
     finish,
     get_registry,
+    walk,
 )
-from il_nlg.plugins.kit import checks_for, plain_loss
+from il_nlg.plugins.kit import Sampling, branched, checks_for, plain_loss, updater_for
 from il_nlg.plugins.nlg import Aligner
 from tests.toys import PARITY, Copy, Exact, Sequence, Table
 
@@ -34,7 +39,10 @@ def test_a_built_in_passes(component):
         pytest.skip("needs a pretrained model; test_pretrained.py checks it with a tiny one")
     if (component.kind, component.name) == ("learner", "lstm"):
         pytest.importorskip("torch")
-    for check in checks_for(component.name, component.kind):
+    checks = checks_for(component.name, component.kind)
+    if component.kind == "teacher":  # Each needs a source, which its own tests give it.
+        checks = [check for check in checks if "answers_with" not in str(check)]
+    for check in checks:
         check()
 
 
@@ -157,7 +165,97 @@ class UpsideDown(Exact):
     lower_is_better = True
 
 
+class Misspelt(Table):
+    def fitwith(self, system, data, start, fitting):
+        return self.fit(system, data, start, fitting.seed, fitting.jobs)
+
+
+class MisspeltFlag(Endless):
+    use_loss = False
+
+
+class Idle(Strategy):
+    def train(self, training):
+        for _ in training.epochs:
+            yield training.initial
+        return training.initial
+
+
+class RunsNoEpoch(Strategy):
+    def train(self, training):
+        yield from ()
+        return training.initial
+
+
+class Discards(Strategy):
+    def train(self, training):
+        for _ in training.epochs:
+            yield training.fit(training.demonstrations())
+        return training.initial
+
+
+class Rloo(Strategy):
+    """REINFORCE against the mean loss of an instance's samples."""
+
+    sign = 1
+
+    def train(self, training):
+        live, policies = updater_for(training, training.initial), [training.initial]
+        for _ in training.epochs:
+            for start in training.minibatches(16):
+                samples = branched(start, 6)
+                steps = walk(training.system, samples, Sampling(live))
+                taken = [(states.copy(), actions, states.rows) for states, actions in steps]
+                losses = training.losses(samples).reshape(-1, 6)
+                gains = self.sign * (losses.mean(1, keepdims=True) - losses).ravel() / 5
+                states, actions, rows = zip(*taken, strict=True)
+                weights = gains[np.concatenate(rows)]
+                live.reinforce(States.join(states), np.concatenate(actions), weights)
+            policies.append(training.own(live.snapshot()))
+            yield policies[-1]
+        return training.best(policies)
+
+
+class Climbing(Rloo):
+    sign = -1
+
+
+class Trusting(Checker):
+    def faults(self, input, text):
+        return []
+
+
+class GivesStrings(Checker):
+    def faults(self, input, text):
+        return ["too short"]
+
+
+class SavesNothing(Checker):
+    texts = ()
+
+    def learn(self, rows, descriptions, seed):
+        self.texts = {row.reference for row in rows}
+
+    def faults(self, input, text):
+        return [] if text in self.texts else [Fault("new", "no training row has this text")]
+
+
+class Counting(Teacher):
+    def answer(self, question):
+        return len(question.mr)
+
+
 PLANTED = [
+    ("learner", Misspelt, "spells_its_hooks_right", "fitwith is no hook: write fit_with"),
+    ("strategy", MisspeltFlag, "spells_its_hooks_right", "write uses_loss"),
+    ("strategy", Idle, "improves_on_a_poor_clone", "must fall below"),
+    ("strategy", RunsNoEpoch, "improves_on_a_poor_clone", "runs no epoch"),
+    ("strategy", Discards, "improves_on_a_poor_clone", "must fall below"),
+    ("checker", Trusting, "doubts_babble_more_than_references", "and 0 in babble"),
+    ("checker", GivesStrings, "doubts_babble_more_than_references", "a list of Fault"),
+    ("checker", SavesNothing, "judges_alike_once_loaded", "other faults"),
+    ("teacher", Teacher, "has_its_interface", "must define answer or teach"),
+    ("teacher", Counting, "answers_with_a_text_or_passes", "it answers"),
     ("loss", lambda output, reference: 0, "has_its_interface", "subclass of il_nlg.core.Loss"),
     ("loss", Loss, "has_its_interface", "must define losses"),
     ("preset", {}, "has_its_interface", "must be a Preset"),
@@ -185,6 +283,9 @@ PLANTED = [
 ]
 
 
+ON_THE_DEMO = ("aligner", "checker", "teacher")
+
+
 class Parity(Source):
     def load(self):
         return Corpus("parity", "sequence", PARITY.splits)
@@ -194,10 +295,29 @@ class Parity(Source):
 def test_a_check_fails_on_its_fault(plug, kind, component, name, cause):
     plug("corpus", "parity", Parity)
     plug(kind, "planted", component)
-    checks = checks_for("planted", data=None if kind == "aligner" else "parity")
+    checks = checks_for("planted", data=None if kind in ON_THE_DEMO else "parity")
     (check,) = (check for check in checks if str(check).endswith(f": {name}"))
     with pytest.raises(PluginError, match=f"^{kind} planted: {name}: .*{cause}"):
         check()
+
+
+@pytest.mark.parametrize(
+    ("strategy", "failing"),
+    [
+        (Rloo, set()),
+        (Climbing, {"learns", "improves_on_a_poor_clone"}),
+        (Idle, {"improves_on_a_poor_clone"}),
+    ],
+)
+def test_a_strategy_must_descend_the_loss(plug, strategy, failing):
+    plug("strategy", "planted", strategy)
+    failed = set()
+    for check in checks_for("planted"):
+        try:
+            check()
+        except PluginError:
+            failed.add(str(check).split(": ")[1])
+    assert failed == failing
 
 
 @pytest.mark.parametrize("name", ["sequence", "copy", "mistakes", "table", "exact"])
@@ -214,7 +334,7 @@ def test_every_check_has_a_planted_fault():
 
 def test_a_system_without_a_corpus_asks_for_one(plug):
     with pytest.raises(PluginError, match="--data"):
-        checks_for("sequence")[1]()
+        checks_for("sequence")[-1]()
 
 
 def test_an_unknown_name_lists_the_nearest():

@@ -1,0 +1,1 @@
+"""The checks of `il-nlg plugins check`. Each takes a `Trial`, and raises if it is not met."""
