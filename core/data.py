@@ -48,12 +48,23 @@ class Corpus:
 class Source(Part, ABC):
     """A corpus that is known by name. Its kind is `corpus`."""
 
+    system_option: ClassVar[str] = ""
+    """If it can give rows to several systems: the option that the user's `system.name` sets."""
+
     @abstractmethod
     def load(self) -> Corpus: ...
+
+    @classmethod
+    def files(cls) -> Sequence[Path]:
+        """Where the files that `load` downloads are kept, for `il-nlg data list` and `get`."""
+        return ()
 
 
 class Reader(Part, ABC):
     """Reads a file or folder of some format."""
+
+    system_option: ClassVar[str] = ""
+    """If it can give rows to several systems: the option that the user's `system.name` sets."""
 
     @classmethod
     @abstractmethod

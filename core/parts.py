@@ -1,7 +1,7 @@
 """The interchangeable parts that training and decoding are made of."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from il_nlg.core.options import Part
 from il_nlg.core.policies import Average, Policy, Scorer
 from il_nlg.core.rollouts import begin
 from il_nlg.core.states import Batch, Examples, Instance, States
+from il_nlg.core.stepping import signature
 from il_nlg.core.system import Output, Saved, System
 
 Progress = Callable[[str, int, int], None]
@@ -78,8 +79,10 @@ class Learner(Part, ABC):
         """Undo `save`. The file may come from a stranger: raise ValueError if it is unsound."""
 
 
-def declared(policy: Scorer, learner: Learner) -> Scorer:
-    """The policy, told what its learner declares of its scores."""
+def declared(policy: Scorer, learner: Learner, system: System | None = None) -> Scorer:
+    """The policy, told what its learner declares of its scores, and which system it is for."""
+    if system is not None:
+        policy.fitted_to = signature(system)
     if isinstance(learner.log_probabilities, bool):
         policy.log_probabilities = learner.log_probabilities
     return policy
@@ -88,11 +91,18 @@ def declared(policy: Scorer, learner: Learner) -> Scorer:
 class Expert(Part, ABC):
     """Chooses actions with sight of the reference."""
 
+    recurrent: ClassVar[bool] = True
+    """Whether it may read `States.history`, as an LSTM does. If not, roll-outs are quicker."""
+
     @abstractmethod
     def choose(self, system: Any, states: States) -> Array: ...
 
     def action_costs(self, system: Any, states: States, actions: Ragged) -> Array | None:
         """What expert roll-outs would give each action under the system's default loss."""
+        return None
+
+    def questions(self, system: Any, states: States) -> Sequence[Hashable] | None:
+        """For each state, all that its choice depends on. It is then asked each question once."""
         return None
 
 

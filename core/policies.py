@@ -11,7 +11,7 @@ from il_nlg.core.blame import label
 from il_nlg.core.errors import PluginError
 from il_nlg.core.picking import first_illegal, pick_best
 from il_nlg.core.states import States
-from il_nlg.core.stepping import Stepping
+from il_nlg.core.stepping import STARTED_BY, Stepping, signature
 
 
 class Policy(ABC):
@@ -42,12 +42,26 @@ class Scorer(Policy):
     repeatable = always_legal = True
     log_probabilities: bool | None = None
     """As its learner declares."""
+    fitted_to: tuple[Any, ...] | None = None
+    """The signature of its system. The core sets it."""
 
     @abstractmethod
     def scores(self, system: Any, states: States, actions: Ragged) -> Array:
         """A score for each of `actions.values`."""
 
+    def check_fit(self, system: Any, states: States) -> None:
+        """Refuse another system, or its states. Kernels would index with them unchecked."""
+        if self.fitted_to is None:
+            return
+        given = states.batch.cached((signature, id(system)), lambda: signature(system))
+        if not self.fitted_to == given == states.batch.cache.get(STARTED_BY, given):
+            raise PluginError(
+                f"{self.origin} was fitted to a system with other actions or options, so it can't "
+                "act in these states; train both on the same rows with the same system settings"
+            )
+
     def checked_scores(self, system: Any, states: States, actions: Ragged) -> Array:
+        self.check_fit(system, states)
         scores = np.asarray(self.scores(system, states, actions), np.float32)
         if scores.shape != actions.values.shape:
             raise PluginError(
@@ -57,6 +71,7 @@ class Scorer(Policy):
         return scores
 
     def choose(self, system: Any, states: States) -> Array:
+        self.check_fit(system, states)
         actions = legal_actions(system, states)
         best = np.empty(len(states), np.int32)
         if not pick_best(actions, self.checked_scores(system, states, actions), best):
@@ -99,6 +114,7 @@ class Average(Scorer):
 
     def __init__(self, members: Sequence[Scorer]) -> None:
         self.members, self.log_probabilities = tuple(members), members[0].log_probabilities
+        self.fitted_to = members[0].fitted_to
 
     def completion_keys(self, system: Any, states: States) -> Array | None:
         return (

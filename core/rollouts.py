@@ -10,7 +10,7 @@ from il_nlg.core.completions import END, Completions
 from il_nlg.core.errors import PluginError
 from il_nlg.core.policies import Policy, checked_actions, choice_of, legal_actions
 from il_nlg.core.states import HISTORY, Batch, Ledger, States
-from il_nlg.core.stepping import Stepping
+from il_nlg.core.stepping import STARTED_BY, Stepping, signature
 
 MAX_STEPS = 10_000
 """A system that has not finished by then is taken to be looping."""
@@ -22,6 +22,7 @@ def begin(system: Stepping, batch: Batch, seed: int = 0) -> States:
     """The start state of each instance, with draws keyed by `seed` and the instance."""
     count = len(batch.instances)
     data = system.start(batch)
+    batch.cached(STARTED_BY, lambda: signature(system))
     if len(data) != count:
         raise PluginError(f"{label(system)} started {len(data)} of {count} states")
     draws = combine(np.array([instance.key for instance in batch.instances], np.int64), seed)

@@ -25,6 +25,8 @@ class Instance:
     """How many rows it stands for."""
     textless: bool = False
     """If so, there is no reference. It is never cloned, and serves only a loss that needs none."""
+    source: Any = None
+    """A parsed input that it stands for. If None, the core finds one by `System.instance_for`."""
 
 
 @attrs.frozen(eq=False)
@@ -84,10 +86,20 @@ class States:
         return self.ledger.draw[self.rows]
 
     @property
+    def textless(self) -> Array:
+        """Whether each state's instance lacks a reference."""
+        marks = self.batch.cached(
+            "textless", lambda: np.array([one.textless for one in self.batch.instances])
+        )
+        return marks[self.instances]
+
+    @property
     def history(self) -> Ragged:
         """The actions that led to each state. They are recorded once a start state is asked."""
         if HISTORY not in self.ledger.carried and self.steps.any():
-            raise PluginError("a learner that reads the history of states must set `recurrent`")
+            raise PluginError(
+                "a learner or expert that reads the history of states must set `recurrent`"
+            )
         taken = self.carried(HISTORY, self.steps.max(initial=0), np.int32)[self.rows]
         return Ragged.sized(self.steps, taken[np.arange(taken.shape[1]) < self.steps[:, None]])
 

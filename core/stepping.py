@@ -1,13 +1,18 @@
 """The half of a transition system that the engine and the policies see."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from il_nlg.core.arrays import Array, Ragged
 from il_nlg.core.errors import InputError
+from il_nlg.core.options import options_of
 from il_nlg.core.states import Batch, States
+
+STARTED_BY = "started by"
+"""Under this key a batch keeps the signature of the system that started its states."""
 
 
 class Features(NamedTuple):
@@ -29,6 +34,11 @@ class Features(NamedTuple):
 class Stepping(ABC):
     """Starts states, lists their legal actions, and advances them."""
 
+    decoding_options: ClassVar[Sequence[str]] = ()
+    """Its options that only serve `default_decoder`."""
+    textless_options: ClassVar[Sequence[str]] = ()
+    """Its options that only serve to make textless instances."""
+
     @property
     @abstractmethod
     def action_count(self) -> int:
@@ -49,6 +59,10 @@ class Stepping(ABC):
     @abstractmethod
     def finished(self, states: States) -> Array: ...
 
+    def action_names(self) -> Sequence[Any]:
+        """What the actions mean. A policy refuses a system whose names or options are other."""
+        return range(self.action_count)
+
     def features(self, states: States) -> Features:
         raise InputError(f"{type(self).__name__} has no features, which this learner needs")
 
@@ -66,3 +80,10 @@ class Stepping(ABC):
         for step in range(sizes.max(initial=0)):
             going = np.flatnonzero(sizes > step)
             self.advance(states[going], paths.values[paths.offsets[going] + step])
+
+
+def signature(system: Stepping) -> tuple[Any, ...]:
+    """Equal for two systems only if a policy of one can act in the other's states."""
+    apart = (*system.decoding_options, *system.textless_options)
+    options = [getattr(system, name) for name in options_of(type(system)) if name not in apart]
+    return type(system).__name__, options, system.action_count, system.action_names()

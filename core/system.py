@@ -39,8 +39,6 @@ class System(Part, Stepping):
     """The default `expert`, `loss` and, if the task has one, `aligner`."""
     metrics: ClassVar[Sequence[str]]
     """The task's metrics. The first one chooses between policies."""
-    decoding_options: ClassVar[Sequence[str]] = ()
-    """Its options that only serve `default_decoder`."""
     bound_decoder: Any = None
     """The decoder that `with_decoder` tied it to, if it did."""
     checker: Any = None
@@ -68,6 +66,13 @@ class System(Part, Stepping):
     @abstractmethod
     def load(self, saved: Saved) -> None:
         """Undo `save`. The file may come from a stranger: raise ValueError if it is unsound."""
+
+    def held_out(self, rows: Sequence[Row], aligner: Any) -> Sequence[Instance]:
+        """Instances of rows that it did not learn from, so that validation can go by any loss.
+
+        Rows that it can't start may be left out. With none, the training instances serve.
+        """
+        return ()
 
     def references(self, instance: Instance) -> Sequence[Any]:
         """The correct outputs for the instance's input, its own first, for plain losses."""

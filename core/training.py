@@ -11,7 +11,7 @@ from il_nlg.core.arrays import Array, Ragged, combine, log_softmax, stable_hash,
 from il_nlg.core.asking import ExpertPolicy, Tally, checked_losses
 from il_nlg.core.errors import PluginError
 from il_nlg.core.options import Part
-from il_nlg.core.parts import Fitting, Learner, Loss, Progress, declared
+from il_nlg.core.parts import Expert, Fitting, Learner, Loss, Progress, declared
 from il_nlg.core.picking import mark_top
 from il_nlg.core.policies import Policy, Scorer, checked_actions, legal_actions
 from il_nlg.core.registry import BUILT_IN, get_registry
@@ -64,8 +64,12 @@ class Training:
         self.system, self.settings, self.seed = system, settings, seed
         self.epoch = 0
         self.tally = Tally()
-        self.expert = ExpertPolicy(settings.build("expert"), settings.label("expert"), self.tally)
+        expert = settings.build("expert")
+        self.expert = ExpertPolicy(expert, settings.label("expert"), self.tally)
         self.learner: Learner = settings.build("learner")
+        self._keeps_history = self.learner.recurrent or (
+            isinstance(expert, Expert) and expert.recurrent
+        )
         self._loss: Loss = settings.build("loss")
         default = get_registry().name_for(BUILT_IN, "loss", system.parts["loss"])
         self._has_default_loss = settings.choices["loss"].name == default
@@ -205,7 +209,7 @@ class Training:
         if not isinstance(policy, Scorer):
             raise PluginError(f"{self.settings.label('learner')} did not return a Scorer")
         policy.origin = self.settings.label("learner")
-        return declared(policy, self.learner)
+        return declared(policy, self.learner, self.system)
 
     def _seed(self) -> int:
         return stable_hash((self.seed, self.epoch))
@@ -226,7 +230,7 @@ class Training:
 
     def _begin(self, instances: Sequence[Instance], seed: int | None = None) -> States:
         states = begin(self.system, Batch(instances), self._seed() if seed is None else seed)
-        if self.learner.recurrent:
+        if self._keeps_history:
             states.carried(HISTORY, 0, np.int32)
         return states
 

@@ -17,6 +17,7 @@ class ReferenceExpert(Expert):
     """Follows the reference: its order and phrases in generation, its tree in parsing."""
 
     systems = ("generation", "parsing")
+    recurrent = False
 
     quality: Literal["optimal", "suboptimal", "bad"] = option(
         "optimal", "Parsing: the dynamic oracle; right about left arcs only; the first legal action"

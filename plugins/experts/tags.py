@@ -12,6 +12,7 @@ class Tags(Expert):
     """Gives the correct tag, except on the tokens that noise has spoilt."""
 
     systems = ("tagging",)
+    recurrent = False
 
     noise: float = option(
         0.0,

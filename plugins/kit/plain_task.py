@@ -83,6 +83,9 @@ class PlainTask(System):
     def action_count(self) -> int:
         return len(self.known_actions)
 
+    def action_names(self) -> Sequence[Any]:
+        return self.known_actions
+
     def learn(self, rows: Sequence[Row], aligner: Any, seed: int) -> Sequence[Instance]:
         vars(self)["run_seed"] = seed
         vars(self)["learned"] = self.study(rows)
@@ -96,10 +99,11 @@ class PlainTask(System):
                 f"{label(self)} has randomness of its own, so runs won't repeat: "
                 "give next_state a parameter `random`, and draw from that"
             )
-        return [
-            Instance(row.input, row.reference, stable_hash((number, row.input)))
-            for number, row in enumerate(rows)
-        ]
+        return _instances(rows)
+
+    def held_out(self, rows: Sequence[Row], aligner: Any) -> Sequence[Instance]:
+        # A subclass that overrides `learn` may give its instances another form.
+        return _instances(rows) if type(self).learn is PlainTask.learn else ()
 
     def save(self) -> Saved:
         values, arrays = pack((self.known_actions, self.learned))
@@ -203,6 +207,13 @@ class PlainExpert(Expert):
                 raise ValueError(f"it chose the illegal action {action!r}")
             chosen.append(action)
         return np.array(system._numbered(chosen), np.int32)
+
+
+def _instances(rows: Sequence[Row]) -> list[Instance]:
+    return [
+        Instance(row.input, row.reference, stable_hash((number, row.input)))
+        for number, row in enumerate(rows)
+    ]
 
 
 @functools.cache

@@ -55,7 +55,8 @@ def test_a_policys_own_numbers_are_carried_through_forks(training):
     assert joined.carried("mine", 2).tolist() == [[5, 6], [0, 0], [1, 2], [0, 0], [5, 6]]
 
 
-def test_history_that_was_not_recorded_is_an_error(plug):
+def test_history_that_was_not_recorded_is_an_error(plug, monkeypatch):
+    monkeypatch.setattr("tests.toys.Copy.recurrent", False)
     training, _ = training_for(PARITY, {})
     advance(training.system, states := next(training.minibatches(2)), np.zeros(2, int))
     with pytest.raises(PluginError, match="must set `recurrent`"):

@@ -74,6 +74,7 @@ class LinearPolicy(Scorer):
         self._spans["size"][rows] = self.actions.sizes
 
     def scores(self, system: System, states: States, actions: Ragged) -> Array:
+        self.check_fit(system, states)
         return linear_scores(self._index, self._spans, self._weights, system, states, actions)
 
     def completion_keys(self, system: System, states: States) -> Array | None:
