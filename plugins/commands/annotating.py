@@ -21,7 +21,7 @@ def annotate(model: Model, path: Path | None, encoding: str) -> Iterator[list[An
     while batch := list(itertools.islice(blocks, LINES_AT_ONCE)):
         answers, inputs = [], {}
         for index, block in enumerate(batch):
-            line, fault = block[0][0], ""
+            line, fault = block.lines[0][0], ""
             try:
                 if words := conllu.words_of(block):
                     inputs[index] = model.read(_input(words, system))
@@ -29,7 +29,7 @@ def annotate(model: Model, path: Path | None, encoding: str) -> Iterator[list[An
                 line, fault = error.number if isinstance(error, BadLineError) else line, str(error)
             answers.append(Answer(f"{path or 'stdin'}:{line}", None, [_text(block)], error=fault))
         for index, output in zip(inputs, model.predict(list(inputs.values())), strict=True):
-            filled = conllu.rewritten(batch[index], conllu.as_columns(output, system))
+            filled = conllu.with_output(batch[index], output, system)
             answers[index] = answers[index]._replace(variants=[_text(filled)])
         yield answers
 
@@ -48,4 +48,4 @@ def _input(words: list[conllu.WordLine], system: str) -> Any:
 
 
 def _text(block: Block) -> str:
-    return "".join(f"{line}\n" for _, line in block)
+    return "".join(f"{line}\n" for _, line in block.lines)

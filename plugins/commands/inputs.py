@@ -7,7 +7,7 @@ from pathlib import Path
 
 from il_nlg.core import InputError, System
 from il_nlg.plugins.commands.lines import Line, read_lines
-from il_nlg.plugins.formats.conllu import has_word_line
+from il_nlg.plugins.formats.conllu import looks_like_conllu
 from il_nlg.plugins.formats.text_files import unquoted
 from il_nlg.plugins.mr_files.input_files import (
     INPUT_HEADER,
@@ -48,7 +48,7 @@ def _sentences(groups: Iterator[list[Line]], from_spreadsheet: bool) -> Iterator
     """Any word may be a sentence, and may stand in quotes, so no line is taken for a header."""
     for lines in groups:
         for place, text in lines:
-            if has_word_line(str(text)):
+            if looks_like_conllu(str(text)):
                 raise InputError(f"{place}: this is CoNLL-U; say so with --conllu")
         yield [(place, _tidied(text, from_spreadsheet)) for place, text in lines]
 

@@ -25,3 +25,4 @@ def register_components(registry: Registry) -> None:
     registry.add("reader", "dart", f"{__name__}.triples:DartReader")
     registry.add("reader", "convlab", f"{__name__}.dialogues:ConvlabReader")
     registry.add("reader", "sgd", f"{__name__}.dialogues:SgdReader")
+    registry.add("reader", "multiwoz", f"{__name__}.dialogues:MultiwozReader")

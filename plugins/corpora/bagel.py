@@ -8,8 +8,8 @@ from pathlib import Path
 import attrs
 
 from il_nlg.core import Corpus, InputError, Row
-from il_nlg.plugins.formats.text_files import numbered_lines, read_text
-from il_nlg.plugins.kit.file_reader import FileReader, RowMaker, opening, pair
+from il_nlg.plugins.formats.text_files import numbered_lines, opening, read_text
+from il_nlg.plugins.kit.file_reader import FileReader, RowMaker, pair
 from il_nlg.plugins.nlg import MR, Protocol, Span, parse_mr
 
 _LINE = re.compile(r'FULL_DA\b.*|ABSTRACT_DA\s*=(?P<mr>.*)|->\s*"(?P<text>.*)"\s*;?|')

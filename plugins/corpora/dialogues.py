@@ -1,5 +1,7 @@
 """Annotated dialogues, each of whose system turns is a row."""
 
+import functools
+import json
 import re
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -11,16 +13,20 @@ import attrs
 from il_nlg.core import InputError, Row, option, unknown
 from il_nlg.plugins.formats.archives import open_archive, unpacked
 from il_nlg.plugins.formats.folders import SPLIT_NAMES
+from il_nlg.plugins.formats.tables import JSON_SUFFIXES
 from il_nlg.plugins.formats.text_files import (
     MAX_FILE_BYTES,
     as_text,
     blaming,
+    decode_json,
     fold_name,
     json_records,
+    member,
+    opening,
     read_bytes,
     read_text,
 )
-from il_nlg.plugins.kit.file_reader import RawPair, RowMaker, ShardReader, member, opening
+from il_nlg.plugins.kit.file_reader import RawPair, RowMaker, ShardReader
 
 _SNIFFED_BYTES = 65_536
 
@@ -49,22 +55,25 @@ class DialogueReader(ShardReader):
         return maker.rows(self._pairs(file, maker))
 
     def _pairs(self, file: Path, maker: RowMaker) -> Iterator[RawPair]:
+        for pair in self._system_turns(file, maker):
+            if not pair.mr:
+                maker.left_out["turns without dialogue acts"] += 1
+            elif not pair.texts[0].strip():
+                maker.left_out["turns without a text"] += 1
+            else:
+                yield pair
+
+    def _system_turns(self, file: Path, maker: RowMaker) -> Iterator[RawPair]:
         for line, dialogue in self.dialogues(file):
             turns, split = list[Any](), ""
             with maker.malformed.row(f"{file}:{line}"):
                 split = _split_of(dialogue)
                 turns = member(dialogue, "turns", list) if self._is_wanted(dialogue) else []
             for number, turn in enumerate(turns, 1):
-                found = None
                 with maker.malformed.row(place := f"{file}:{line}, turn {number}"):
                     if member(turn, "speaker", str).lower() == "system":
-                        found = RawPair(
-                            place, self._mr(turn), [member(turn, "utterance", str)], split
-                        )
-                if found and found.mr and found.texts[0].strip():
-                    yield found
-                elif found:
-                    maker.left_out["turns without an act or a text"] += 1
+                        text = member(turn, "utterance", str)
+                        yield RawPair(place, self._mr(turn), [text], split)
 
     def _is_wanted(self, dialogue: Any) -> bool:
         if not self.domains:
@@ -90,8 +99,11 @@ def _split_of(dialogue: Any) -> str:
 
 
 def _has_keys(file: Path, *keys: str) -> bool:
-    start = opening(file, _SNIFFED_BYTES) if file.suffix.lower() in (".json", ".jsonl") else ""
-    return all(re.search(rf'"{key}"\s*:\s*[\[{{]', start) for key in keys)
+    """Whether this is JSON with a list of turns, and with keys that match these patterns."""
+    start = opening(file, _SNIFFED_BYTES) if file.suffix.lower() in JSON_SUFFIXES else ""
+    if not re.search(r'"turns"\s*:\s*\[', start):
+        return False
+    return all(re.search(rf'"(?:{key})"\s*:', start) for key in keys)
 
 
 @attrs.frozen
@@ -100,7 +112,7 @@ class SgdReader(DialogueReader):
 
     @classmethod
     def recognises(cls, file: Path) -> bool:
-        return _has_keys(file, "turns", "frames")
+        return _has_keys(file, "frames")
 
     def actions(self, turn: Any) -> Iterator[tuple[str, str, list[Any]]]:
         for frame in member(turn, "frames", list):
@@ -109,13 +121,63 @@ class SgdReader(DialogueReader):
                 yield act, slot, member(action, "values", list, [])
 
     def descriptions(self, file: Path) -> Iterator[tuple[str, str]]:
-        if not (schema := file.with_name("schema.json")).is_file():
+        if not (schema := _beside_or_above(file, "schema.json")):
             return
         for line, service in json_records(schema, read_text(schema, self.encoding), bulky=True):
             with blaming(f"{schema}:{line}"):
                 if not self.domains or member(service, "service_name", str) in self.domains:
                     for slot in member(service, "slots", list):
                         yield member(slot, "name", str), member(slot, "description", str, "")
+
+
+@attrs.frozen
+class MultiwozReader(SgdReader):
+    """MultiWOZ 2.2 (Zang et al. 2020), whose acts are apart, in `dialog_acts.json`."""
+
+    @classmethod
+    def recognises(cls, file: Path) -> bool:
+        has_own_acts = _has_keys(file, "act")
+        return _has_keys(file, "frames", "turn_id") and not has_own_acts
+
+    def dialogues(self, file: Path) -> Iterator[tuple[int, Any]]:
+        if not (apart := _beside_or_above(file, "dialog_acts.json")):
+            raise InputError(
+                f"{file}: its turns have no acts; put MultiWOZ 2.2's dialog_acts.json "
+                "in this folder or the one above"
+            )
+        acts = _acts_by_dialogue(apart, apart.stat().st_mtime_ns, self.encoding)
+        for line, dialogue in super().dialogues(file):
+            with blaming(f"{file}:{line}"):
+                by_turn = member(acts, member(dialogue, "dialogue_id", str), dict, {})
+                for turn in member(dialogue, "turns", list):
+                    annotation = member(by_turn, member(turn, "turn_id", str), dict, {})
+                    turn["dialog_act"] = member(annotation, "dialog_act", dict, {})
+            yield line, dialogue
+
+    def actions(self, turn: Any) -> Iterator[tuple[str, str, list[Any]]]:
+        for act in turn["dialog_act"]:
+            for pair in member(turn["dialog_act"], act, list) or [["none", "none"]]:
+                match pair:
+                    case ["none", _]:
+                        yield act, "", []
+                    case [str(slot), value]:
+                        yield act, slot, [value]
+                    case _:
+                        raise InputError(f"expected pairs of slot and value under {act!r}")
+
+
+def _beside_or_above(file: Path, name: str) -> Path | None:
+    places = (file.with_name(name), file.absolute().parent.parent / name)
+    return next(filter(Path.is_file, places), None)
+
+
+@functools.lru_cache(1)
+def _acts_by_dialogue(file: Path, modified: int, encoding: str) -> Any:
+    """One large file serves all of a corpus's, so it is kept until it is `modified`."""
+    try:
+        return decode_json(read_text(file, encoding).lstrip(), bulky=True)[0]
+    except json.JSONDecodeError as error:
+        raise InputError(f"{file}:{error.lineno}: not valid JSON: {error.msg.lower()}") from None
 
 
 @attrs.frozen
@@ -126,7 +188,7 @@ class ConvlabReader(DialogueReader):
 
     @classmethod
     def recognises(cls, file: Path) -> bool:
-        return file.name == "data.zip" or _has_keys(file, "turns", "dialogue_acts")
+        return file.name == "data.zip" or _has_keys(file, "dialogue_acts|utt_idx|data_split")
 
     def dialogues(self, file: Path) -> Iterator[tuple[int, Any]]:
         if file.suffix.lower() != ".zip":
@@ -136,7 +198,7 @@ class ConvlabReader(DialogueReader):
         return json_records(file, text, bulky=True)
 
     def actions(self, turn: Any) -> Iterator[tuple[str, str, list[Any]]]:
-        acts = member(turn, "dialogue_acts", dict)
+        acts = member(turn, "dialogue_acts", dict, {})
         for kind in ("categorical", "non-categorical", "binary"):
             for action in member(acts, kind, list, []):
                 domain = member(action, "domain", str, "") if self.act_domains else ""

@@ -12,9 +12,10 @@ from il_nlg.plugins.formats.text_files import (
     decode_json,
     json_records,
     numbered_lines,
+    opening,
     read_text,
 )
-from il_nlg.plugins.kit.file_reader import FileReader, RawPair, RowMaker, opening
+from il_nlg.plugins.kit.file_reader import FileReader, RawPair, RowMaker
 from il_nlg.plugins.nlg import Protocol
 
 # Beside the data, above it, or where RNNLG's own repository has them.

@@ -1,6 +1,7 @@
 """Users' own tables: an MR column or a column for each attribute, and a text column."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import attrs
@@ -12,6 +13,7 @@ from il_nlg.plugins.formats.text_files import OPTIONS, blaming, fold_name
 from il_nlg.plugins.kit.file_reader import FileReader, RawPair, RowMaker
 from il_nlg.plugins.mr_files.columns import (
     BOOKKEEPING,
+    SOURCE_COLUMN,
     TEXT_COLUMN,
     attributes_as_json,
     has_mrs,
@@ -19,6 +21,9 @@ from il_nlg.plugins.mr_files.columns import (
     mr_text,
     texts_in,
 )
+
+_SAMPLED_ROWS = 200
+_WORDS_OF_RUNNING_TEXT = 3
 
 
 @attrs.frozen
@@ -67,6 +72,7 @@ class TableReader(FileReader):
             mr_column = self._find_mr_column(others, records)
             columns = [] if mr_column else self._attribute_columns(others, records)
         if columns and not self.attributes:
+            _refuse_text_to_text(file, records[:_SAMPLED_ROWS], columns, texts)
             warn(
                 f"no MR column, so each MR is made of the columns {', '.join(columns)}; "
                 "choose others with --set corpus.attributes=[...]"
@@ -113,6 +119,37 @@ class TableReader(FileReader):
                     f'corpus.mr_column="{name}", or list the attributes in corpus.attributes'
                 )
         return [name for name in names if not BOOKKEEPING.fullmatch(name)]
+
+
+def _refuse_text_to_text(
+    file: Path, records: Sequence[Record], columns: Sequence[str], texts: Sequence[str]
+) -> None:
+    """As an attribute, a text to translate or rewrite would be a code that is seen only once."""
+
+    def mostly(column: str, test: Callable[[str, Record], bool]) -> bool:
+        passed = sum(test(str(record.cells.get(column, "")), record) for record in records)
+        return passed > len(records) / 2
+
+    def is_unsaid(cell: str, record: Record) -> bool:
+        said = " ".join(str(record.cells.get(text, "")) for text in texts)
+        return not re.search(rf"(?<![A-Za-z]){re.escape(cell)}(?![A-Za-z])", said)
+
+    def is_wordy(cell: str, record: Record) -> bool:
+        return len(cell.split()) >= _WORDS_OF_RUNNING_TEXT and not cell.startswith(("[", "{"))
+
+    def is_varied(column: str) -> bool:
+        return len({str(record.cells.get(column)) for record in records}) > len(records) / 2
+
+    unsaid = [name for name in columns if mostly(name, is_unsaid)]
+    running = [name for name in unsaid if mostly(name, is_wordy)]
+    named = list(filter(SOURCE_COLUMN.fullmatch, unsaid if len(columns) == 1 else running))
+    if named or (running == columns and all(map(is_varied, columns))):
+        raise InputError(
+            f"{file}: the column {(named or running)[0]!r} holds plain text, but inputs must be "
+            "MRs, such as offer(pier=Ely), or attributes in columns. For text to text, write a "
+            "plain task: see `il-nlg plugins new NAME --kind system`. If it is an attribute "
+            "after all, list it in corpus.attributes"
+        )
 
 
 def _ambiguous(what: str, columns: Sequence[str]) -> str:

@@ -29,7 +29,7 @@ class ConlluReader(FileReader):
 
     @classmethod
     def recognises(cls, file: Path) -> bool:
-        return file.suffix.lower() == ".conllu"
+        return file.suffix.lower() in conllu.SUFFIXES
 
     def rows(self, file: Path, maker: RowMaker) -> Iterator[tuple[str, Row]]:
         annotated = _parsed if self.system == "parsing" else _tagged
@@ -56,14 +56,7 @@ def _parsed(words: Sequence[WordLine]) -> tuple[Any, Any]:
         if len(fields[conllu.DEPREL].split()) != 1:
             raise BadLineError(number, "each word needs one DEPREL")
     heads = tuple(numbers[head] for head in column(words, conllu.HEAD))
-    rooted = {0}
-    for word in range(1, len(words) + 1):
-        path = set()
-        while word not in rooted:
-            if word in path:
-                raise BadLineError(words[word - 1].number, "the heads form a cycle")
-            path.add(word)
-            word = heads[word - 1]
-        rooted |= path
+    if word := conllu.word_in_cycle(heads):
+        raise BadLineError(words[word - 1].number, "the heads form a cycle")
     tagged = column(words, conllu.FORM), column(words, conllu.UPOS)
     return tagged, (heads, column(words, conllu.DEPREL))

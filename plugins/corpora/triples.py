@@ -9,11 +9,13 @@ from xml.etree.ElementTree import Element
 import attrs
 
 from il_nlg.core import InputError, Row, option, unknown
-from il_nlg.plugins.formats.text_files import json_records, read_text
-from il_nlg.plugins.formats.xml_files import xml_records
-from il_nlg.plugins.kit.file_reader import RawPair, RowMaker, ShardReader, member, opening
+from il_nlg.plugins.formats.tables import JSON_SUFFIXES
+from il_nlg.plugins.formats.text_files import json_records, member, opening, read_text
+from il_nlg.plugins.formats.xml_files import read_xml, xml_records
+from il_nlg.plugins.kit.file_reader import RawPair, RowMaker, ShardReader
 
 _NO_TEXT = "entries without a text"
+_NAMED_LANGUAGE = re.compile(r"""<lex\s(?:[^<>]*\s)?lang\s*=\s*["']\w""")
 
 
 @attrs.frozen
@@ -33,15 +35,18 @@ class WebnlgReader(ShardReader):
 
     def _pairs(self, file: Path, maker: RowMaker) -> Iterator[RawPair]:
         languages: set[str] = set()
-        for line, entry in xml_records(file, read_text(file, self.encoding), "entry"):
-            lexes = entry.findall("lex")
-            languages.update(filter(None, (lex.get("lang") for lex in lexes)))
+        text = read_xml(file, self.encoding)
+        # The release of 2023 names the language of all texts but the English ones.
+        unnamed = "en" if _NAMED_LANGUAGE.search(text) else self.language
+        for line, entry in xml_records(file, text, "entry"):
+            lexes = [(lex.get("lang") or unnamed, lex) for lex in entry.findall("lex")]
+            languages.update(language for language, _ in lexes)
             if len(languages) > 1 and not self.language:
                 raise InputError(
                     f"{file}:{line}: the texts are in {' and '.join(sorted(languages))}; "
                     "choose with --set corpus.language=..."
                 )
-            wanted = (lex for lex in lexes if self.language in ("", lex.get("lang", self.language)))
+            wanted = (lex for language, lex in lexes if self.language in ("", language))
             # The enriched release has the text one level down, beside its annotations.
             texts = [lex.findtext("text") or _content(lex) for lex in wanted]
             triples = map(_content, entry.iterfind("modifiedtripleset/mtriple"))
@@ -65,7 +70,7 @@ class DartReader(ShardReader):
 
     @classmethod
     def recognises(cls, file: Path) -> bool:
-        start = opening(file, 65_536) if file.suffix.lower() in (".json", ".jsonl") else ""
+        start = opening(file, 65_536) if file.suffix.lower() in JSON_SUFFIXES else ""
         return '"tripleset"' in start and '"annotations"' in start
 
     def rows(self, file: Path, maker: RowMaker) -> Iterator[tuple[str, Row]]:

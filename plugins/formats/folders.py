@@ -1,10 +1,12 @@
 """Which files of a folder hold which split."""
 
+import glob
 import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from il_nlg.core import InputError, warn
+from il_nlg.plugins.formats import conllu
 from il_nlg.plugins.formats.tables import SUFFIXES
 
 SPLIT_NAMES = {
@@ -18,8 +20,12 @@ _RARER_NAMES = {
     **dict.fromkeys(("devel", "devdata", "validset", "valset", "validationset"), "valid"),
     **dict.fromkeys(("testdata", "tst"), "test"),
 }
-_DATA_SUFFIXES = (*SUFFIXES, ".conllu", ".xml", ".zip", ".xls", ".ods", ".parquet", ".gz")
-_NO_DATA = re.compile(r"(readme|licen[cs]e|notice|copying|schema|ontology|stats)\b.*", re.I)
+_DATA_SUFFIXES = (*SUFFIXES, *conllu.SUFFIXES, ".xml", ".zip", ".xls", ".ods", ".parquet", ".gz")
+# Editors, archivers and Excel keep copies and locks under such names.
+_HIDDEN = (".", "~", "__MACOSX")
+_NO_DATA = re.compile(
+    r"(readme|licen[cs]e|notice|copying|schema|ontology|dialog_acts|stats)\b.*", re.I
+)
 # Corpora ship the same rows twice: without their texts, or as a sample.
 _FULLEST = re.compile(
     r"w_refs|rdf-to-text.*with-refs|testdata_with_lex|^dialogues\.json|^data\.zip"
@@ -38,13 +44,13 @@ def split_named(name: str) -> str:
     return ""
 
 
-def _data_files(paths: Iterable[Path]) -> list[Path]:
-    """Without hidden files and Excel's lock files."""
+def _data_files(folder: Path, patterns: Iterable[str] = ("*",)) -> list[Path]:
+    """Those that match a pattern, but for hidden files and all that is in hidden subfolders."""
     return [
         path
-        for path in sorted(paths)
+        for path in sorted(path for pattern in patterns for path in folder.glob(pattern))
         if path.suffix.lower() in _DATA_SUFFIXES
-        and not path.name.startswith((".", "~"))
+        and not any(name.startswith(_HIDDEN) for name in path.relative_to(folder).parts)
         and not _NO_DATA.fullmatch(path.name)
         and path.is_file()
     ]
@@ -52,8 +58,8 @@ def _data_files(paths: Iterable[Path]) -> list[Path]:
 
 def named_files(folder: Path) -> list[Path]:
     """The tables and treebanks that are named after a split."""
-    files = (file for file in _data_files(folder.iterdir()) if split_named(file.stem))
-    return [file for file in files if file.suffix.lower() in (*SUFFIXES, ".conllu")]
+    files = (file for file in _data_files(folder) if split_named(file.stem))
+    return [file for file in files if file.suffix.lower() in (*SUFFIXES, *conllu.SUFFIXES)]
 
 
 def one_file_a_split(folder: Path) -> SplitFiles:
@@ -63,20 +69,19 @@ def one_file_a_split(folder: Path) -> SplitFiles:
         found = _preferring(found, lambda file: _has_usual_name(file.stem))
         found = _preferring(found, lambda file: _FULLEST.search(file.name))
         # Treebanks add their raw text.
-        found = _preferring(found, lambda file: file.suffix == ".conllu")
+        found = _preferring(found, lambda file: file.suffix in conllu.SUFFIXES)
         if len(found) > 1:
             names = " or ".join(file.name for file in found)
             raise InputError(f"{folder}: the {split} split could be {names}; keep one there")
         if found:
             files[split] = found
-    return _with_train(folder, files, _data_files(folder.iterdir()))
+    return _with_train(folder, files, _data_files(folder))
 
 
 def nested_files(folder: Path) -> list[Path]:
     """Those in the folder and its subfolders, and one level deeper under a split's name."""
-    deeper = (one.glob("*/*") for one in folder.iterdir() if split_named(one.name))
-    paths = [*folder.iterdir(), *folder.glob("[!.]*/*"), *(one for some in deeper for one in some)]
-    return _data_files(paths)
+    deeper = [f"{glob.escape(one.name)}/*/*" for one in folder.iterdir() if split_named(one.name)]
+    return _data_files(folder, ["*", "*/*", *deeper])
 
 
 def many_files_a_split(folder: Path, recognises: Callable[[Path], bool]) -> SplitFiles:

@@ -48,6 +48,14 @@ def read_text(path: Path, encoding: str = "utf-8", *, options: str = OPTIONS) ->
     return text
 
 
+def opening(file: Path, size: int = 4096) -> str:
+    """The ASCII letters and signs at the start of a file, in any encoding, to tell its format."""
+    if not file.is_file():
+        return ""
+    with file.open("rb") as content:
+        return content.read(size).decode("ascii", "ignore").replace("\0", "")
+
+
 def as_text(path: Path, content: bytes, encoding: str, options: str = OPTIONS) -> str:
     advice = "save it as UTF-8"
     if options:
@@ -99,6 +107,15 @@ def unquoted(line: str) -> str:
 def fold_name(name: str) -> str:
     """A name without the differences of letter case and spacing."""
     return unicodedata.normalize("NFC", " ".join(name.lower().split()))
+
+
+def member(record: Any, key: str, kind: type, default: Any = None) -> Any:
+    """What a JSON object has under the key, which must be of this kind."""
+    value = record.get(key, default) if isinstance(record, dict) else None
+    if not isinstance(value, kind):
+        wanted = {str: "a text", list: "a list", dict: "an object"}[kind]
+        raise InputError(f"expected an object with {wanted} under {key!r}")
+    return checked_json(value) if kind is str else value
 
 
 def gather(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:

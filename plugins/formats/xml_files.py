@@ -1,14 +1,36 @@
 """Reads users' XML a record at a time, within stated limits."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from il_nlg.core import InputError
-from il_nlg.plugins.formats.text_files import MAX_NESTING, MAX_ROW_LENGTH, TOO_DEEP, too_long
+from il_nlg.plugins.formats.text_files import (
+    MAX_NESTING,
+    MAX_ROW_LENGTH,
+    TOO_DEEP,
+    opening,
+    read_text,
+    too_long,
+)
 
 _CHUNK = 16_384
+_DECLARED_ENCODING = re.compile(r"""\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w.:-]+)""")
+
+
+def read_xml(path: Path, encoding: str) -> str:
+    """A file that is not in the `encoding` is read in the one that it declares."""
+    try:
+        return read_text(path, encoding)
+    except InputError as error:
+        if not (declared := _DECLARED_ENCODING.match(opening(path))):
+            raise
+        try:
+            return read_text(path, declared[1])
+        except InputError:
+            raise InputError(f"{error}; nor is it {declared[1]}, as it declares") from None
 
 
 def xml_records(path: Path, text: str, tag: str) -> Iterator[tuple[int, Element]]:

@@ -14,8 +14,9 @@ import attrs
 from il_nlg.core import Corpus, InputError, Reader, Row, option, warn
 from il_nlg.plugins.formats import folders
 from il_nlg.plugins.formats.malformed import Malformed
-from il_nlg.plugins.formats.text_files import checked_json
 from il_nlg.plugins.nlg import AnyMR, meaning_of, parse_mr, parts_of
+
+MAX_TEXT_LENGTH = 10_000
 
 
 class RawPair(NamedTuple):
@@ -90,7 +91,8 @@ class FileReader(Reader):
         maker, empty = RowMaker(self.skip_malformed), []
         for split, some in files.items():
             rows = [row for file in some for row in self.rows(file, maker)]
-            empty += [] if rows else [some[0]]
+            if not rows:
+                empty.append(some[0])
             for own, row in rows:
                 splits[split or own or "train"].append(row)
         maker.malformed.report()
@@ -119,25 +121,10 @@ class ShardReader(FileReader):
         return folders.many_files_a_split(folder, self.recognises)
 
 
-def opening(file: Path, size: int = 4096) -> str:
-    """The ASCII letters and signs at the start of a file, in any encoding, to tell its format."""
-    if not file.is_file():
-        return ""
-    with file.open("rb") as content:
-        return content.read(size).decode("ascii", "ignore").replace("\0", "")
-
-
 def pair(mr: AnyMR, text: str, place: str) -> Row:
     """A row of a generation corpus, grouped with those whose MR means the same."""
     if not (text := " ".join(text.split())):
         raise InputError("the row has no text")
+    if len(text) > MAX_TEXT_LENGTH:
+        raise InputError(f"the text is longer than the limit of {MAX_TEXT_LENGTH:,} characters")
     return Row(mr, text, place, group=meaning_of(mr))
-
-
-def member(record: Any, key: str, kind: type, default: Any = None) -> Any:
-    """What a JSON object has under the key, which must be of this kind."""
-    value = record.get(key, default) if isinstance(record, dict) else None
-    if not isinstance(value, kind):
-        wanted = {"str": "a text", "list": "a list", "dict": "an object"}[kind.__name__]
-        raise InputError(f"expected an object with {wanted} under {key!r}")
-    return checked_json(value) if kind is str else value

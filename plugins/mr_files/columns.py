@@ -15,6 +15,7 @@ from il_nlg.plugins.nlg import parse_mr, parts_of
 
 MR_COLUMN = re.compile(r"mrs?|meaning.?representations?")
 PERHAPS_MR_COLUMN = re.compile(r"da|(dialog(ue)?.?)?acts?|input|source|src|meaning|triple(s|set)")
+SOURCE_COLUMN = re.compile(r"(source|src|input|prompt)([ _-]?(text|sentence))?s?")
 TEXT_COLUMN = re.compile(
     r"((human.?)?ref(erence)?|text|sentence|utterance|target|tgt|output|response)s?[ _-]?\d*"
 )

@@ -102,7 +102,7 @@ def read_outputs(
     # Read once, as it may be a pipe.
     text = "" if path.suffix.lower() == ".xlsx" else read_text(path, encoding, options=options)
     label = corpus.name if len(corpus.splits) == 1 else f"the {split} split of {corpus.name}"
-    if corpus.system in ("tagging", "parsing") and conllu.has_word_line(text):
+    if corpus.system in ("tagging", "parsing") and conllu.looks_like_conllu(text):
         return _from_conllu(path, text, corpus.system, inputs, label)
     entries = _table(path, text, sheet, options)
     if entries is None:

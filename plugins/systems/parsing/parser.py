@@ -1,6 +1,7 @@
 """A transition-based dependency parser, over words that have their tags."""
 
 import functools
+import textwrap
 import unicodedata
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -14,6 +15,7 @@ from il_nlg.core import (
     Features,
     InputError,
     Instance,
+    Output,
     Ragged,
     Row,
     Saved,
@@ -21,6 +23,7 @@ from il_nlg.core import (
     System,
     option,
     stable_hash,
+    warn,
 )
 from il_nlg.plugins.systems.parsing import arc_hybrid, state_features
 from il_nlg.plugins.systems.parsing.arc_hybrid import FIRST_LABEL, FIRST_WORD, FRONT, LENGTH, NONE
@@ -28,6 +31,8 @@ from il_nlg.plugins.systems.parsing.trees import Trees, ancestors_of, projectivi
 
 MAX_WORDS = 1000
 MAX_LABELS = 1000
+ROOT, UNSPECIFIED = "root", "dep"
+"""Relations of Universal Dependencies."""
 Tagged = tuple[tuple[str, ...], tuple[str, ...]]
 """An input: the words, and their tags."""
 Tree = tuple[tuple[int, ...], tuple[str, ...]]
@@ -47,10 +52,16 @@ class Parsing(System):
     )
     relations: list[str] = attrs.field(init=False, factory=list)
     """The relation that each label action stands for."""
+    tags: list[str] = attrs.field(init=False, factory=list)
+    """The tags that training had."""
     _features: tuple[str, str] = attrs.field(
         init=False, default=(state_features.FOR_ARCS, state_features.FOR_LABELS)
     )
     """Saved with a model, so that better templates can't change what a stored one says."""
+
+    def __attrs_post_init__(self) -> None:
+        if self.labels == "none":
+            self.metrics = ("uas",)  # type: ignore[misc]
 
     @property
     def action_count(self) -> int:
@@ -65,6 +76,7 @@ class Parsing(System):
                 raise InputError(f"{row.origin}: each word needs a head and a one-word label")
             if ancestors_of(heads) is None:
                 raise InputError(f"{row.origin}: the heads do not form a tree")
+        self.tags = sorted({tag for row in rows for tag in row.input[1]})
         if self.labels != "none":
             self.relations = sorted({self._relation(x) for row in rows for x in row.reference[1]})
             if not 0 < len(self.relations) <= MAX_LABELS:
@@ -124,16 +136,26 @@ class Parsing(System):
         return batch.cached("trees", numbered)
 
     def outputs(self, states: States) -> Sequence[Tree]:
+        relations = self.relations or [ROOT]
+        root = next((relation for relation in relations if relation.lower() == ROOT), None)
         trees = []
         for state in states.data[states.rows].tolist():
             length = state[LENGTH]
             arcs = state[FIRST_WORD : FIRST_WORD + 2 * length]
             heads = tuple((head + 1) % (length + 1) for head in arcs[::2])
-            if self.relations:
-                trees.append((heads, tuple(self.relations[label] for label in arcs[1::2])))
-            else:
-                trees.append((heads, tuple("dep" if head else "root" for head in heads)))
+            labels = [relations[label] for label in arcs[1::2]]
+            trees.append((heads, _rooted(heads, labels, root)))
         return trees
+
+    def written(self, inputs: Sequence[Any], states: States) -> list[Output]:
+        known = set(self.tags)
+        if any(2 * sum(tag not in known for tag in tags) > len(tags) for _, tags in inputs):
+            some = textwrap.shorten(", ".join(self.tags), 60, placeholder=" ...")
+            warn(
+                "some sentences have tags that training never had, so their trees will be poor; "
+                f"tag their words (in CoNLL-U, under UPOS) as in training: {some}"
+            )
+        return super().written(inputs, states)
 
     @classmethod
     def show(cls, value: Any) -> str:
@@ -158,7 +180,8 @@ class Parsing(System):
         _length(input)
 
     def save(self) -> Saved:
-        return Saved({"relations": self.relations, "features": list(self._features)}, {})
+        features = list(self._features)
+        return Saved({"relations": self.relations, "tags": self.tags, "features": features}, {})
 
     def load(self, saved: Saved) -> None:
         relations, features = saved.values["relations"], saved.values["features"]
@@ -167,10 +190,19 @@ class Parsing(System):
         if len(features) != 2 or not all(isinstance(x, str) and len(x) < 20_000 for x in features):
             raise ValueError("the features are unsound")
         state_features.compile_templates(*features)
+        self.tags = [str(tag) for tag in saved.values["tags"]]
         self.relations, self._features = list(relations), (features[0], features[1])
 
     def _relation(self, label: str) -> str:
         return label if self.labels == "full" else label.partition(":")[0] or label
+
+
+def _rooted(heads: Sequence[int], labels: list[str], root: str | None) -> tuple[str, ...]:
+    """If the treebank has a `root` relation, it goes to the word whose head is 0, and no other."""
+    if root:
+        labels = [UNSPECIFIED if label == root else label for label in labels]
+        labels = [label if head else root for head, label in zip(heads, labels, strict=True)]
+    return tuple(labels)
 
 
 @functools.lru_cache(1 << 14)

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from il_nlg.core import train
+from il_nlg.plugins.commands.annotating import annotate
 
 GOLD = """\
 # text = Hà Nội can't sail
@@ -52,3 +53,15 @@ def test_standard_input_and_a_malformed_sentence(il_nlg, tmp_path):
     done = il_nlg("generate", model, "--conllu", "--keep-going", stdin=bad + blanked([3]), status=2)
     assert done.stdout == bad + GOLD
     assert done.stderr.startswith("error: stdin:2: expected word 2")
+
+
+def test_conllu_plus_keeps_its_columns_and_gains_those_that_it_lacks(tmp_path):
+    (gold := tmp_path / "gold.conllu").write_text(GOLD * 5, "utf-8")
+    (plus := tmp_path / "a.conllup").write_text(
+        "# global.columns = FORM DEPREL UPOS NER\n#\t_\tSYM\tO\n\n#\tx\tSYM\tB\n"
+    )
+    [answers] = annotate(train(gold, {"system.name": "parsing"}, jobs=1), plus, "utf-8")
+    assert [answer.variants[0] for answer in answers] == [
+        "# global.columns = FORM DEPREL UPOS NER HEAD\n#\troot\tSYM\tO\t0\n",
+        "#\troot\tSYM\tB\t0\n",
+    ]

@@ -196,7 +196,7 @@ def test_a_dialogue_corpus_in_its_folders(tmp_path, caplog):
     corpus = opened(tmp_path)
     assert pairs(corpus) == pairs(corpus, "valid") == TURNS
     assert corpus.descriptions == {"pier": "Where the boat leaves"}
-    assert "turns without an act or a text left out: 1" in caplog.text
+    assert "turns without a text left out: 1" in caplog.text
     assert "no split is taken from them: spare/dialogues_001.json\n" in caplog.text
     assert pairs(opened(tmp_path, domains=["Ferries_1"])) == TURNS[:1]
 
