@@ -29,7 +29,7 @@ def list_corpora(plugin: PluginOption = None) -> None:
     lines = []
     for component in get_registry().components("corpus"):
         source = component.load()
-        present = [path.is_file() for path in _paths(source)]
+        present = [path.is_file() for path in source.files()]
         state = "ready" if all(present) else "to download"
         lines.append((component.name, state, (source.__doc__ or "").partition("\n")[0]))
     print_table(("name", "state", "description"), lines)
@@ -42,7 +42,7 @@ def get(names: Annotated[list[str], typer.Argument(help="Names from `il-nlg data
 
     for source in [get_registry().find("corpus", name).load() for name in names]:
         source().load()
-        print(*_paths(source) or ["nothing to download"], sep="\n")
+        print(*source.files() or ["nothing to download"], sep="\n")
 
 
 @command.command()
@@ -123,10 +123,6 @@ def _print_splits(corpus: "Corpus", keys: dict[str, Any]) -> None:
             share = f"{sum(key in seen for key in own) / len(own):.0%}"
             lines[name] += [len(set(own)), "" if name == "train" else share]
     print_table(header, lines.values())
-
-
-def _paths(source: Any) -> list[Any]:
-    return [file.path for file in getattr(source, "published", {}).values()]
 
 
 def _spread(rows: Sequence[Any], count: int) -> Sequence[Any]:

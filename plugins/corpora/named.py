@@ -56,6 +56,10 @@ class Named(Source):
     published: ClassVar[Mapping[str, Published]]
     """The files of each split, under keys that start with its name, and others that are needed."""
 
+    @classmethod
+    def files(cls) -> list[Path]:
+        return [file.path for file in cls.published.values()]
+
     def load(self) -> Corpus:
         return self.reader.read_files(self.name, self.fetch())
 
