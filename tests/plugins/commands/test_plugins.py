@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-KINDS = ["strategy", "learner", "decoder", "loss", "aligner", "system"]
+KINDS = ["strategy", "learner", "decoder", "loss", "aligner", "checker", "teacher", "system"]
 SMALL = ["--set", "split.train_rows=40", "--set", "epochs=1"]
 
 
