@@ -8,20 +8,13 @@ from typing import NamedTuple
 import attrs
 
 from il_nlg.core import Row
+from il_nlg.plugins.nlg.finding import Match, find_exact, find_values, find_verbatim
 from il_nlg.plugins.nlg.frames import VERBATIM, Frame, Slot
+from il_nlg.plugins.nlg.lists import Separators, learn_separators
 from il_nlg.plugins.nlg.mr.types import MR, NO, UNKNOWN, YES, Item
-from il_nlg.plugins.nlg.renderings import (
-    Rendering,
-    Separators,
-    learn_separators,
-)
+from il_nlg.plugins.nlg.renderings import Rendering
 from il_nlg.plugins.nlg.traits import Trait, Value
-from il_nlg.plugins.nlg.words import (
-    Stretch,
-    find_exact,
-    find_inflected,
-    fold,
-)
+from il_nlg.plugins.nlg.words import Stretch, fold
 
 VERBATIM_RATE = 0.9
 """A value that stands as itself in a smaller share of its texts is put in writers' own words."""
@@ -48,21 +41,12 @@ class Sighting(NamedTuple):
 
 
 def sightings(items: Sequence[Item], text: str) -> list[Sighting]:
-    """Look for each value in the folded text. Longer values go first, and hide what they hold."""
-    found: dict[str, Sighting] = {}
-    taken: list[Stretch] = []
-    values = [fold(item.value) if item.special is None else "" for item in items]
-    for value in sorted(dict.fromkeys(filter(None, values)), key=len, reverse=True):
-        for find in (find_exact, find_inflected):
-            places: list[Stretch] = []
-            for place in find(text, value):
-                if all(place.stop <= start or stop <= place.start for start, stop in taken):
-                    places.append(place)
-                    taken.append(place)
-            if places:
-                found[value] = Sighting(places, find is find_exact)
-                break
-    return [found.get(value, Sighting([], False)) for value in values]
+    return [Sighting(*match[:2]) for match in find_items(items, text)]
+
+
+def find_items(items: Sequence[Item], text: str) -> list[Match]:
+    """Where each item's value stands in the folded text. A special value stands nowhere."""
+    return find_values([[fold(item.value)] if item.special is None else [] for item in items], text)
 
 
 class Copied(Item):
@@ -122,9 +106,9 @@ class ValueKinds:
 
     def _rendered(self, item: Item, text: str | None) -> Item:
         attribute, value = item
-        for rendering in self.renderings.get(attribute, ()):
+        for rendering in self.renderings.get(attribute, ()) if item.special is None else ():
             written = rendering.of(value)
-            if written and (text is None or find_exact(text, fold(written))):
+            if written and (text is None or find_verbatim(text, fold(written))):
                 return Copied.of(attribute, written, [value])
         is_name = attribute in self.literal and (self.literal[attribute] or not value.islower())
         if is_name and item.special in (YES, NO, UNKNOWN):

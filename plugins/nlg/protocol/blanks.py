@@ -2,22 +2,16 @@
 
 import functools
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import regex
 
+from il_nlg.plugins.nlg.finding import find_exact
+from il_nlg.plugins.nlg.words import Stretch, fold
+
 Blank = tuple[str, int]
 """An attribute, and which of its copied values is meant: 0 for the first."""
-
-# "5" does not stand in "3.5", nor "a" in "a+".
-_START = regex.compile(r"(?<!\w|\d[.,](?=\d))")
-_END = regex.compile(r"(?![\w+]|(?<=\d)[.,]\d)")
-
-
-def _lower(text: str) -> str:
-    """Lower case, with each character at its old position: "İ".lower() is two characters."""
-    return text.replace("İ", "i").lower()
 
 
 @functools.lru_cache(2**14)
@@ -30,16 +24,12 @@ def _orders(value: str) -> tuple[str, ...]:
 
 def stands_in(value: str, text: str) -> bool:
     """Whether the text has the value as whole words, in any letter case."""
-    return any(_places(value, _lower(text)))
+    return bool(_places(value, fold(text)))
 
 
-def _places(value: str, text: str) -> Iterator[tuple[int, int]]:
-    """Where the value stands as itself in a lower-case text."""
-    for wording in _orders(_lower(value)):
-        start = -1
-        while (start := text.find(wording, start + 1)) >= 0:
-            if _START.match(text, start) and _END.match(text, start + len(wording)):
-                yield start, start + len(wording)
+def _places(value: str, text: str) -> list[Stretch]:
+    """Where the value stands as itself in a folded text."""
+    return [place for wording in _orders(fold(value)) for place in find_exact(text, wording)]
 
 
 def _distance_to_name(attribute: str, text: str, place: tuple[int, int]) -> int:
@@ -56,9 +46,9 @@ class Template(NamedTuple):
     @staticmethod
     def of(text: str, values: Mapping[Blank, str]) -> "Template":
         """Give each value one place in the text, longer values first."""
-        free, found = _lower(text), []
+        free, found = fold(text), []
         for blank, value in sorted(values.items(), key=lambda pair: -len(pair[1])):
-            places = list(_places(value, free)) if value else []
+            places = _places(value, free)
             if len(places) > 1 and len(value) == 1:
                 places.sort(key=functools.partial(_distance_to_name, blank[0], free))
             if places:
