@@ -54,6 +54,8 @@ from .registry import get_registry as get_registry
 from .registry import hookimpl as hookimpl
 from .resolving import open_corpus as open_corpus
 from .resolving import resolve as resolve
+from .rewards import Reward as Reward
+from .rewards import TextLoss as TextLoss
 from .rollouts import advance as advance
 from .rollouts import begin as begin
 from .rollouts import finish as finish

@@ -21,11 +21,18 @@ Overrides = Mapping[str, Any] | Layer | Sequence[Layer] | None
 
 def configure(data: Data, settings: Overrides = None) -> tuple[Sequence[Corpus], Settings]:
     """The corpus, split into its folds, and the complete settings for it."""
-    if not isinstance(settings, Sequence):
-        settings = [settings if isinstance(settings, Layer) else Layer(settings or {})]
-    layers = list(settings)
+    return _configure(data, _layers(settings), warns=True)
+
+
+def _layers(settings: Overrides) -> list[Layer]:
+    if isinstance(settings, Sequence):
+        return list(settings)
+    return [settings if isinstance(settings, Layer) else Layer(settings or {})]
+
+
+def _configure(data: Data, layers: list[Layer], warns: bool) -> tuple[Sequence[Corpus], Settings]:
     corpus = data if isinstance(data, Corpus) else open_corpus(data, layers)
-    resolved = resolve(layers, corpus.system)
+    resolved = resolve(layers, corpus.system, warns=warns)
     return resolved.build("split").apply(corpus), resolved
 
 
@@ -55,8 +62,22 @@ def evaluate(
     split: str = "test",
     subset: str = "full",
 ) -> dict[str, float]:
-    """Score a model, or one output for each row of the split."""
-    folds, resolved = configure(data, settings)
+    """Score a model, or one output for each row of the split.
+
+    A model brings its own system and split, so that it is not scored on rows that it trained on.
+    """
+    layers = _layers(settings)
+    if isinstance(outputs, Model):
+        layers.insert(0, _as_trained(outputs, layers))
+    folds, resolved = _configure(data, layers, warns=False)
     if isinstance(outputs, Model):
         outputs = outputs.predict([row.input for row in folds[0].splits.get(split, ())])
     return score(folds[0], split, outputs, resolved).totals(subset)
+
+
+def _as_trained(model: Model, layers: Sequence[Layer]) -> Layer:
+    """The model's system and split, but for one that the layers replace with another."""
+    named = {key: value for layer in layers for key, value in layer.values.items()}
+    tables = {kind: model.settings[kind] for kind in ("system", "split") if kind in model.settings}
+    kept = {k: one for k, one in tables.items() if named.get(f"{k}.name") in (None, one["name"])}
+    return Layer(kept, "the model")

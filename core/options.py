@@ -24,6 +24,11 @@ class Part:
         return {}
 
 
+def as_part(component: Any) -> Part:
+    """A component that has its kind's methods, but not its base class, declares nothing."""
+    return component if isinstance(component, Part) else Part()
+
+
 def option(
     default: Any, help: str, *, minimum: float | None = None, maximum: float | None = None
 ) -> Any:

@@ -5,12 +5,16 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import attrs
+
 from il_nlg.core.blame import blaming_plugins
 from il_nlg.core.data import Corpus
 from il_nlg.core.errors import InputError, PluginError, unknown, warn
+from il_nlg.core.idle import idle_keys
 from il_nlg.core.layers import Layer
-from il_nlg.core.options import Part, check_option, check_options, options_of
+from il_nlg.core.options import as_part, check_option, check_options, options_of
 from il_nlg.core.registry import BUILT_IN, get_registry
+from il_nlg.core.rewards import Reward, is_reward
 from il_nlg.core.settings import DEFAULT_PRESET, TABLES, Choice, General, Preset, Rollout, Settings
 
 
@@ -58,38 +62,71 @@ def _preset(layers: Sequence[Layer]) -> Preset:
     )
 
 
-def resolve(layers: Sequence[Layer], system: str) -> Settings:
-    """Check the layers and complete them. `system` is the corpus's own."""
+def resolve(layers: Sequence[Layer], system: str, *, warns: bool = True) -> Settings:
+    """Check the layers and complete them. `system` is the corpus's own.
+
+    Keys that have no effect are in the result's `idle_keys`, and with `warns` the user is told.
+    """
     load_plugins(layers)
     registry, preset = get_registry(), _preset(layers)
-    stack, options = [Layer(preset.values, "the preset"), *layers], dict(preset.options)
+    stack = [Layer(preset.values, "the preset"), *layers]
     general = General(**_plain_table(General, "", stack))
-    system = _system_for(system, stack)
-    choices = {"system": _choose("system", "system", system, stack, options)}
-    system, task = choices["system"].name, choices["system"].build()
-    stack.insert(1, Layer(preset.parts.get(system, {}), "the preset"))
-    options |= {key[:2]: value for key, value in options.items() if key[2:] == (system,)}
-    own = functools.partial(registry.name_for, registry.find("system", system).distribution)
-    defaults = dict.fromkeys(("strategy", "learner", "split"))
-    defaults |= {kind: own(kind, name) for kind, name in task.parts.items()}
-    if decoder := dict(task.default_decoder()):
-        name = defaults["decoder"] = registry.name_for(BUILT_IN, "decoder", decoder.pop("name"))
-        options["decoder", name] = {**options.get(("decoder", name), {}), **decoder}
-    if checker := task.default_checker():
-        defaults["checker"] = own("checker", checker)
+    chosen = _choose("system", "system", _system_for(system, stack), stack, preset.options)
+    stack.insert(1, Layer(preset.parts.get(chosen.name, {}), "the preset"))
+    defaults, options = _defaults(chosen, preset)
+    choices = {"system": chosen}
     for kind in TABLES[1:]:
         setter = next((layer for layer in layers if _table(layer, kind)), None)
-        if kind in defaults or (kind in ("baseline", "decoder", "checker") and setter):
+        if kind == "loss" and (reward := _reward(stack)):
+            choices[kind] = Choice(kind, reward.name, {}, reward)
+        elif kind in defaults or (kind in ("baseline", "decoder", "checker") and setter):
             choices[kind] = _choose(kind, kind, defaults.get(kind), stack, options)
-            _check_fit(choices[kind], choices["system"], setter)
+            _check_fit(choices[kind], chosen, setter)
         elif setter:
-            raise InputError(f"{setter.source}: system {system!r} has no {kind}")
-    names = (*(own("metric", name) for name in task.metrics), *general.metrics)
+            raise InputError(f"{setter.source}: system {chosen.name!r} has no {kind}")
+    names = (*(_own(chosen, "metric", name) for name in chosen.build().metrics), *general.metrics)
     metrics = tuple(dict.fromkeys(registry.find("metric", name).name for name in names))
     rollout = Rollout(**_plain_table(Rollout, "rollout", stack))
     settings = Settings(general.preset, general.epochs, metrics, rollout, choices)
-    _warn_of_idle_keys(settings, layers, defaults.get("decoder"))
-    return settings
+    if reward := choices["loss"].ready:
+        settings = settings.with_rewards([reward])
+    idle = idle_keys(settings, layers, defaults.get("decoder"))
+    for message in idle.values() if warns else ():
+        warn(message)
+    return attrs.evolve(settings, idle_keys=idle)
+
+
+def _own(system: Choice, kind: str, name: str) -> str:
+    """The name of the component that the system's own package means."""
+    registry = get_registry()
+    return registry.name_for(registry.find("system", system.name).distribution, kind, name)
+
+
+def _defaults(system: Choice, preset: Preset) -> tuple[dict[str, str | None], dict[Any, Any]]:
+    """For this system: the default component of each kind that it has, and their options."""
+    task, options = system.build(), dict(preset.options)
+    options |= {key[:2]: value for key, value in options.items() if key[2:] == (system.name,)}
+    names: dict[str, str | None] = dict.fromkeys(("strategy", "learner", "split"))
+    names |= {kind: _own(system, kind, name) for kind, name in task.parts.items()}
+    if decoder := dict(task.default_decoder()):
+        name = names["decoder"] = get_registry().name_for(BUILT_IN, "decoder", decoder.pop("name"))
+        options["decoder", name] = {**options.get(("decoder", name), {}), **decoder}
+    if checker := task.default_checker():
+        names["checker"] = _own(system, "checker", checker)
+    return names, options
+
+
+def _reward(layers: Sequence[Layer]) -> Reward | None:
+    """The loss that is named last, if it is a reward. No option may be set for it."""
+    setters = [number for number, layer in enumerate(layers) if "loss.name" in layer.values]
+    if not setters:
+        return None
+    with (setter := layers[setters[-1]]).blame("loss.name"):
+        reward = Reward.named_by(setter.values["loss.name"])
+    for layer in layers[setters[-1] :] if reward else ():
+        for name in _table(layer, "loss").keys() - {"name"}:
+            raise InputError(f"{layer.place(f'loss.{name}')}: a reward has no option {name!r}")
+    return reward
 
 
 def _system_for(own: str, layers: Sequence[Layer]) -> str:
@@ -100,33 +137,6 @@ def _system_for(own: str, layers: Sequence[Layer]) -> str:
         swapped = getattr(found.load(), "swaps_systems", {}).get(own)
         return get_registry().name_for(found.distribution, "system", swapped) if swapped else own
     return own
-
-
-def _warn_of_idle_keys(settings: Settings, layers: Sequence[Layer], decoder: str | None) -> None:
-    """A component's `idle_options` gives a reason for each option, key or table that it ignores."""
-    idle: dict[str, str] = {}
-    for kind, choice in settings.choices.items():
-        for name, reason in _as_part(choice).idle_options().items():
-            idle[f"{kind}.{name}" if name in choice.options else name] = reason
-    if not (settings.rollout.top_k and settings.build("learner").log_probabilities):
-        idle["rollout.min_probability"] = "it needs top_k, and a learner with log probabilities"
-    if settings.build("loss").needs_reference:
-        idle["rollout.textless"] = f"{settings.label('loss')} needs references"
-    if not settings.build("strategy").uses_loss:
-        unused = [f"rollout.{name}" for name in ("top_k", "min_probability", "depth", "sample")]
-        unused += ["loss", "rollout.textless"]
-        idle |= dict.fromkeys(unused, f"{settings.label('strategy')} makes no roll-outs")
-    if decoder and settings.choices["decoder"].name != decoder:
-        for name in settings.build("system").decoding_options:
-            idle[f"system.{name}"] = f"{settings.label('decoder')} has options of its own"
-    for key, layer in {key: one for one in layers for key in one.values}.items():
-        if cause := idle.get(key) or idle.get(key.partition(".")[0]):
-            warn(f"{layer.place(key)}: {key} has no effect: {cause}")
-
-
-def _as_part(choice: Choice) -> Part:
-    """A component that has its kind's methods, but not its base class, declares nothing."""
-    return built if isinstance(built := choice.build(), Part) else Part()
 
 
 def _table(layer: Layer, table: str) -> dict[str, Any]:
@@ -162,7 +172,9 @@ def _choose(
     """The component named last. Options meant for one that it replaced don't get in its way."""
     registry, meant_for = get_registry(), []
     for layer in layers:
-        if "name" in (values := _table(layer, table)):
+        if "name" in (values := _table(layer, table)) and not (
+            kind == "loss" and is_reward(values["name"])
+        ):
             with layer.blame(f"{table}.name"):
                 name = registry.find(kind, str(values["name"])).name
         meant_for.append(name)
@@ -190,7 +202,7 @@ def _choose(
 
 
 def _check_fit(choice: Choice, system: Choice, setter: Layer | None) -> None:
-    systems, task = _as_part(choice).systems, system.build()
+    systems, task = as_part(choice.build()).systems, system.build()
     named = [f for f in get_registry().components("system") if f.name.split(":")[-1] in systems]
     if systems and not any(isinstance(task, one.load()) for one in named):
         place = setter.place(f"{choice.kind}.name") if setter else "settings"

@@ -43,8 +43,7 @@ def score(corpus: Corpus, split: str, outputs: Sequence[str], settings: Settings
         raise InputError(f"{corpus.name}: {unknown('split', split, corpus.splits)}")
     if len(outputs) != (count := len(corpus.splits[split])):
         raise InputError(f"{len(outputs)} outputs for the {count} rows of {corpus.name} {split}")
-    registry = get_registry()
-    metrics = {name: registry.find("metric", name).load()() for name in settings.metrics}
+    metrics = {name: settings.metric(name) for name in settings.metrics}
     statistics = {}
     for name, metric in metrics.items():
         lines = statistics[name] = np.asarray(metric.statistics(corpus, split, outputs), np.float64)
@@ -52,7 +51,7 @@ def score(corpus: Corpus, split: str, outputs: Sequence[str], settings: Settings
             raise PluginError(f"metric {name!r} must return a line of finite numbers for each row")
     parts = [f"data:{corpus.name}", f"split:{split}"]
     parts += [part for one in metrics.values() for part in one.signature(corpus).split("|") if part]
-    system = registry.find("system", settings.choices["system"].name).load()
+    system = get_registry().find("system", settings.choices["system"].name).load()
     return Scores(
         metrics, statistics, system.subsets(corpus, split), "|".join(dict.fromkeys(parts))
     )

@@ -1,12 +1,12 @@
 """The settings of a run, and the presets that they start from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
 
 from il_nlg.core.options import option
-from il_nlg.core.registry import get_registry
+from il_nlg.core.registry import BUILT_IN, get_registry
 
 DEFAULT_PRESET = "best"
 TABLES = (
@@ -41,6 +41,7 @@ class Rollout:
     expert_budget: int = option(0, "Stop after this many expert calls; 0 for no limit", minimum=0)
     instances: int = option(0, "An epoch visits this many, drawn anew; 0 for all", minimum=0)
     textless: bool = option(True, "Visit inputs without a reference too, if the loss needs none")
+    inputs: tuple[str, ...] = option((), "Such inputs, each as a line; `train --mrs` sets them")
 
 
 @attrs.frozen
@@ -58,8 +59,12 @@ class Choice:
     kind: str
     name: str
     options: Mapping[str, Any]
+    ready: Any = None
+    """The component itself, if the user gave it rather than a registered name."""
 
     def build(self) -> Any:
+        if self.ready is not None:
+            return self.ready
         return get_registry().find(self.kind, self.name).load()(**self.options)
 
 
@@ -72,6 +77,31 @@ class Settings:
     metrics: tuple[str, ...]
     rollout: Rollout
     choices: Mapping[str, Choice]
+    rewards: Mapping[str, Any] = attrs.field(factory=dict)
+    """The `Reward` behind each of the metrics that is the mean of one."""
+    idle_keys: Mapping[str, str] = attrs.field(factory=dict, eq=False)
+    """The warning for each key that the user set, and that has no effect."""
+
+    @property
+    def task_metric(self) -> str:
+        return next(name for name in self.metrics if name not in self.rewards)
+
+    def metric(self, name: str) -> Any:
+        if name in self.rewards:
+            return self.rewards[name].as_metric()
+        return get_registry().find("metric", name).load()()
+
+    def with_rewards(self, rewards: Sequence[Any]) -> "Settings":
+        """These rewards as metrics. A single one comes first, and so is the headline."""
+        own = [name for name in self.metrics if name not in self.rewards]
+        if len(rewards) == 1 and "reward" not in own:
+            return attrs.evolve(self, metrics=("reward", *own), rewards={"reward": rewards[0]})
+        named = {f"reward_{number}": one for number, one in enumerate(rewards, 1)}
+        return attrs.evolve(self, metrics=(*own, *named), rewards=named)
+
+    def has_default_loss(self, system: Any) -> bool:
+        default = get_registry().name_for(BUILT_IN, "loss", system.parts["loss"])
+        return self.choices["loss"].name == default
 
     def build(self, kind: str) -> Any:
         """A new instance of the chosen component, or None if there is none of this kind."""
@@ -83,5 +113,6 @@ class Settings:
     def as_dict(self) -> dict[str, Any]:
         """Plain values, laid out as in an experiment file."""
         tables = {kind: {"name": one.name, **one.options} for kind, one in self.choices.items()}
-        general = {"preset": self.preset, "epochs": self.epochs, "metrics": list(self.metrics)}
+        metrics = [name for name in self.metrics if name not in self.rewards]
+        general = {"preset": self.preset, "epochs": self.epochs, "metrics": metrics}
         return {**general, "rollout": attrs.asdict(self.rollout), **tables}

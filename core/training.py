@@ -1,5 +1,6 @@
 """The primitives that strategies are written with."""
 
+import functools
 import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -9,14 +10,16 @@ import numpy as np
 
 from il_nlg.core.arrays import Array, Ragged, combine, log_softmax, stable_hash, uniform
 from il_nlg.core.asking import ExpertPolicy, Tally, checked_losses
-from il_nlg.core.errors import PluginError
+from il_nlg.core.data import Row
+from il_nlg.core.errors import InputError, PluginError, StopTraining
 from il_nlg.core.options import Part
-from il_nlg.core.parts import Expert, Fitting, Learner, Loss, Progress, declared
+from il_nlg.core.parts import Fitting, Learner, Loss, Progress, declared
 from il_nlg.core.picking import mark_top
 from il_nlg.core.policies import Policy, Scorer, checked_actions, legal_actions
-from il_nlg.core.registry import BUILT_IN, get_registry
+from il_nlg.core.rewards import TextLoss
 from il_nlg.core.rollouts import advance, begin, finish, walk
 from il_nlg.core.settings import Settings
+from il_nlg.core.sources import parsed_inputs, with_sources, with_textless
 from il_nlg.core.states import HISTORY, Batch, Examples, Instance, States
 from il_nlg.core.system import System
 from il_nlg.core.threads import in_threads
@@ -38,15 +41,20 @@ class Strategy(Part, ABC):
     def train(self, training: "Training") -> Epochs: ...
 
     def starts_from_clone(self) -> bool:
-        """If not, the initial policy is fitted to no data."""
+        """If not, the initial policy is fitted to no data. A plain attribute will do as well."""
         return True
+
+
+def wants_clone(settings: Settings) -> bool:
+    answer = settings.build("strategy").starts_from_clone
+    return bool(answer() if callable(answer) else answer)
 
 
 class Training:
     """One run of a strategy: the instances, the parts, and what can be done with them."""
 
     initial: Scorer
-    """The policy cloned from the expert before the first epoch."""
+    """The policy before the first epoch: the expert's clone, or untrained if not `cloned`."""
     latest: Scorer
     """The policy fitted last."""
 
@@ -60,23 +68,21 @@ class Training:
         jobs: int = 1,
         progress: Progress | None = None,
         validate_greedily: Callable[[Policy], float] | None = None,
+        rows: Sequence[Row] = (),
     ) -> None:
         self.system, self.settings, self.seed = system, settings, seed
         self.epoch = 0
+        self.cloned = wants_clone(settings)
+        self.stopped = False
+        """Whether StopTraining has cut an epoch short."""
         self.tally = Tally()
-        expert = settings.build("expert")
-        self.expert = ExpertPolicy(expert, settings.label("expert"), self.tally)
+        self.expert = ExpertPolicy(settings.build("expert"), settings.label("expert"), self.tally)
+        self.expert.stand_in = lambda: self.latest
         self.learner: Learner = settings.build("learner")
-        self._keeps_history = self.learner.recurrent or (
-            isinstance(expert, Expert) and expert.recurrent
-        )
         self._loss: Loss = settings.build("loss")
-        default = get_registry().name_for(BUILT_IN, "loss", system.parts["loss"])
-        self._has_default_loss = settings.choices["loss"].name == default
-        self._taught = self._instances = [one for one in instances if not one.textless]
-        free = settings.rollout.textless and not self._loss.needs_reference
-        if free and settings.build("strategy").uses_loss and len(self._taught) < len(instances):
-            self._instances, self.expert.stand_in = list(instances), lambda: self.latest
+        self._has_default_loss = settings.has_default_loss(system)
+        self._instances, self._rows = instances, rows
+        self._taught = _with_references(instances)
         self._validate = validate
         self._fitting = Fitting(seed, jobs, progress or (lambda *_: None), validate_greedily)
         self._data_behind: dict[Policy, list[Any]] = {}
@@ -88,12 +94,14 @@ class Training:
         return filter(self._affordable, numbers) if self.settings.rollout.expert_budget else numbers
 
     def minibatches(self, size: int) -> Iterator[States]:
-        """The start states of this epoch's instances, `size` at a time, in a random order."""
-        due = self._due()
-        order = np.random.default_rng(self._seed() % 2**32).permutation(count := len(due))
-        for first in filter(self._affordable, range(0, count, size)):
-            yield self._begin([due[index] for index in order[first : first + size]])
-            self._fitting.progress(f"epoch {self.epoch}", min(first + size, count), count)
+        """The start states of this epoch's instances, `size` at a time, in a random order.
+
+        They end early on StopTraining, so that the updates so far are kept.
+        """
+        try:
+            yield from self._minibatches(size)
+        except StopTraining:
+            self.stopped = True
 
     def collect(
         self, visit: Callable[..., Examples | Iterable[Examples]], *arguments: Any
@@ -109,7 +117,7 @@ class Training:
             return parts and [self.learner.encode(self.system, self._sound(Examples.join(parts)))]
 
         if self.settings.rollout.expert_budget and self.epoch:
-            return [part for start in self.minibatches(BUDGET_STEP) for part in work(start)]
+            return [part for start in self._minibatches(BUDGET_STEP) for part in work(start)]
         data: list[Any] = []
         batches = self._batched(self._due())
         results = in_threads(lambda one: work(self._begin(one)), batches, self._fitting.jobs)
@@ -135,14 +143,10 @@ class Training:
 
     def demonstrations(self) -> list[Any]:
         """The expert's actions along its own paths: the data of the initial policy."""
-        counts, epoch, self.epoch = self.tally.counts.copy(), self.epoch, 0
+        epoch, self.epoch = self.epoch, 0
         # No ties here: a clone that took a tied action would be in states that it never saw.
-        data = self.collect(
-            lambda start: (Examples.labelled(*s) for s in walk(self.system, start, self.expert))
-        )
+        data = self.collect(functools.partial(self.expert.demonstrate, self.system))
         self.epoch = epoch
-        if epoch and self.settings.build("strategy").starts_from_clone():
-            self.tally.counts = counts  # These answers were counted for the initial policy.
         return data
 
     def roll_out(self, states: States, policy: Policy, *, shared_draws: bool = True) -> Examples:
@@ -170,14 +174,14 @@ class Training:
         return Examples(states.copy(), actions, costs, actions.greatest(costs), rolled_out=True)
 
     def losses(self, states: States) -> Array:
-        """The loss of each finished state."""
-        losses = self._loss.losses(self.system, states)
-        return checked_losses(losses, len(states), self.settings.label("loss"))
+        """The loss of each finished state. Each state that is judged counts as a roll-out."""
+        self.tally.record("rollouts", len(states))
+        return self._judged(states)
 
     def fit(self, data: Sequence[Any], start: Scorer | None = None) -> Scorer:
         """A new classifier or, given `start`, that one trained further."""
         if start is not None and not self.learner.continues:
-            if start is self.initial and start not in self._data_behind:
+            if self.cloned and start is self.initial and start not in self._data_behind:
                 self._data_behind[start] = self.demonstrations()
             data, start = [*self._data_behind.get(start, []), *data], None
         fitting = self._fitting._replace(seed=self._seed() % 2**32)
@@ -195,12 +199,12 @@ class Training:
         choice = self._validate if len(policies) > 1 else None
         return max(reversed(policies), key=choice) if choice else policies[-1]
 
-    def mean_loss(self, policy: Policy) -> float:
+    def mean_loss(self, policy: Policy, *, counted: bool = True) -> float:
         """The loss of the policy's own outputs on the training rows, or `rollout.instances`."""
-        losses, instances = [], self._drawn(self._taught, self.seed)
+        losses, instances = [], self._drawn(_with_references(self._judgeable), self.seed)
         for batch in self._batched(instances):
             finish(self.system, states := self._begin(batch, 0), policy, {})
-            losses.append(self.losses(states))
+            losses.append(self.losses(states) if counted else self._judged(states))
         weights = [instance.weight for instance in instances]
         return float(np.average(np.concatenate(losses), weights=weights))
 
@@ -211,15 +215,51 @@ class Training:
         policy.origin = self.settings.label("learner")
         return declared(policy, self.learner, self.system)
 
+    @functools.cached_property
+    def _judgeable(self) -> Sequence[Instance]:
+        """The instances that the loss can judge. A loss of texts needs real inputs."""
+        if not isinstance(self._loss, TextLoss):
+            return self._instances
+        if not (found := with_sources(self.system, self._instances, self._rows)):
+            raise InputError(
+                f"{self.settings.label('loss')} needs the input of each instance, "
+                f"which {self.settings.label('system')} does not give as its `source`"
+            )
+        return found
+
+    @functools.cached_property
+    def _visited(self) -> Sequence[Instance]:
+        """The instances of the epochs."""
+        rollout = self.settings.rollout
+        if not self.settings.build("strategy").uses_loss:
+            return self._taught
+        if self._loss.needs_reference or not rollout.textless:
+            return _with_references(self._judgeable)
+        if rollout.inputs:
+            inputs = parsed_inputs(self.system, rollout.inputs)
+            return with_textless(self.system, self._judgeable, inputs)
+        return self._judgeable
+
+    def _judged(self, states: States) -> Array:
+        losses = self._loss.losses(self.system, states)
+        return checked_losses(losses, len(states), self.settings.label("loss"))
+
     def _seed(self) -> int:
         return stable_hash((self.seed, self.epoch))
 
     def _due(self) -> Sequence[Instance]:
-        return self._drawn(self._instances, ~self._seed()) if self.epoch else self._taught
+        return self._drawn(self._visited, ~self._seed()) if self.epoch else self._taught
 
     def _drawn(self, instances: Sequence[Instance], seed: int) -> Sequence[Instance]:
         order = np.random.default_rng(seed % 2**32).permutation(len(instances))
         return [instances[i] for i in np.sort(order[: self.settings.rollout.instances or None])]
+
+    def _minibatches(self, size: int) -> Iterator[States]:
+        due = self._due()
+        order = np.random.default_rng(self._seed() % 2**32).permutation(count := len(due))
+        for first in filter(self._affordable, range(0, count, size)):
+            yield self._begin([due[index] for index in order[first : first + size]])
+            self._fitting.progress(f"epoch {self.epoch}", min(first + size, count), count)
 
     def _batched(self, instances: Sequence[Instance]) -> list[Sequence[Instance]]:
         size = self.settings.rollout.batch_size
@@ -230,7 +270,7 @@ class Training:
 
     def _begin(self, instances: Sequence[Instance], seed: int | None = None) -> States:
         states = begin(self.system, Batch(instances), self._seed() if seed is None else seed)
-        if self._keeps_history:
+        if self.learner.recurrent or self.expert.recurrent:
             states.carried(HISTORY, 0, np.int32)
         return states
 
@@ -267,7 +307,6 @@ class Training:
             if not (rollout.depth and self._loss.judges_unfinished):
                 finish(self.system, branches, self.expert if rollout.depth else policy, memories)
             losses[chunk] = self.losses(branches)
-        self.tally.add("rollouts", len(owners))
         return losses
 
     def _sound(self, examples: Examples) -> Examples:
@@ -280,3 +319,7 @@ class Training:
         elif not 0 <= actions.min() <= actions.max() < self.system.action_count:
             raise ValueError("an example lists an illegal action")
         return examples
+
+
+def _with_references(instances: Sequence[Instance]) -> list[Instance]:
+    return [instance for instance in instances if not instance.textless]

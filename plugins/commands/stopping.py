@@ -3,6 +3,7 @@
 import contextlib
 import signal
 import sys
+import threading
 from typing import Any
 
 from il_nlg.core import Corpus, Model, Progress, Settings, StopTraining, prepare, run_epochs
@@ -11,34 +12,43 @@ from il_nlg.core import Corpus, Model, Progress, Settings, StopTraining, prepare
 def train_until_stopped(
     corpus: Corpus, settings: Settings, seed: int, jobs: int, progress: Progress
 ) -> tuple[Model, bool]:
-    """The latest model, and whether it is unfinished. A second Ctrl-C stops at once."""
-    stoppable = settings.build("learner").stoppable
-    stopped, model, handler = False, None, signal.getsignal(signal.SIGINT)
+    """The latest model, and whether it is unfinished. A second Ctrl-C stops at once.
 
-    def on_interrupt(*_: Any) -> None:
-        nonlocal stopped
-        stopped = True
-        signal.signal(signal.SIGINT, handler)
-        print("Stopping, to keep the model so far. Ctrl-C again drops it.", file=sys.stderr)
+    Raises KeyboardInterrupt if there is no policy yet.
+    """
+    with contextlib.closing(_Interrupts(progress)) as interrupts:
+        groundwork = prepare(corpus, settings, seed, jobs, interrupts.report)
+        interrupts.listen()
+        for checkpoint in run_epochs(groundwork, corpus, settings, seed, jobs, interrupts.report):
+            if interrupts.heard:
+                return checkpoint.model, True
+    return checkpoint.model, False
 
-    def report(label: str, done: int, total: int) -> None:
-        if stopped:
+
+class _Interrupts:
+    """Turns the first Ctrl-C into StopTraining, at the next report of progress."""
+
+    def __init__(self, progress: Progress) -> None:
+        self.heard = False
+        self._progress = progress
+
+    def listen(self) -> None:
+        """Only the main thread may set a handler, and one that the caller has set must stay."""
+        untouched = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+        if untouched and not self.heard and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGINT, self._hear)
+
+    def report(self, label: str, done: int, total: int) -> None:
+        if self.heard:
             raise StopTraining
-        # Not before the first report: until then there is nothing to keep.
-        if stoppable and handler is signal.default_int_handler:
-            signal.signal(signal.SIGINT, on_interrupt)
-        progress(label, done, total)
+        self.listen()  # Before the first report there is nothing to keep.
+        self._progress(label, done, total)
 
-    try:
-        groundwork = prepare(corpus, settings, seed, jobs, report)
-        with contextlib.suppress(StopTraining):
-            for checkpoint in run_epochs(groundwork, corpus, settings, seed, jobs, report):
-                model = checkpoint.model
-                if stopped:
-                    break
-    finally:
-        if stoppable:
-            signal.signal(signal.SIGINT, handler)
-    if model is None:
-        raise KeyboardInterrupt
-    return model, stopped
+    def close(self) -> None:
+        if signal.getsignal(signal.SIGINT) == self._hear:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    def _hear(self, *_: Any) -> None:
+        self.heard = True
+        self.close()
+        print("Stopping, to keep the model so far. Ctrl-C again drops it.", file=sys.stderr)

@@ -12,8 +12,8 @@ KEEP_HELP = (
     "Return the last policy, the best on validation, the mean of all, "
     "or the best on validation of the means so far"
 )
-COST_OPTIONS = ("learner.cost_passes", "learner.cost_step")
-"""What `softmax` uses only on the costs of roll-outs."""
+COST_OPTIONS = ("learner.cost_passes", "learner.cost_step", "learner.cost_rate", "learner.anchor")
+"""What learners use only on the costs of roll-outs."""
 CONTINUES_HELP = "Train the last policy further, rather than a new one each epoch"
 
 
@@ -29,7 +29,7 @@ class Iterating(Strategy):
         return self.clone
 
     def policies(self, training: Training) -> "PolicySeries":
-        return PolicySeries(training, self.clone, self.continues, self.keep)
+        return PolicySeries(training, training.cloned, self.continues, self.keep)
 
 
 class PolicySeries:

@@ -5,7 +5,7 @@ import inspect
 from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from random import Random
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -195,6 +195,9 @@ class PlainTask(System):
 class PlainExpert(Expert):
     """Write `act`. It works with a `PlainTask`."""
 
+    deterministic: ClassVar[bool] = True
+    """If so, it is asked only once about a state and reference."""
+
     @abstractmethod
     def act(self, task: Any, state: Any, reference: Any) -> Hashable:
         """The best legal action, also in a state that only mistakes lead to."""
@@ -207,6 +210,17 @@ class PlainExpert(Expert):
                 raise ValueError(f"it chose the illegal action {action!r}")
             chosen.append(action)
         return np.array(system._numbered(chosen), np.int32)
+
+    def questions(self, system: PlainTask, states: States) -> Sequence[Hashable] | None:
+        if not self.deterministic or type(self).choose is not PlainExpert.choose:
+            return None
+        references = (states.batch.instances[index].reference for index in states.instances)
+        questions = tuple(zip(_each(states), references, strict=True))
+        try:
+            hash(questions)
+        except TypeError:
+            return None
+        return questions
 
 
 def _instances(rows: Sequence[Row]) -> list[Instance]:

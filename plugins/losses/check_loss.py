@@ -1,36 +1,29 @@
-"""The learned check as a loss, which needs no reference."""
+"""The model's checker as a loss, which needs no reference."""
 
-import functools
-from collections.abc import Sequence
-from typing import ClassVar
+from typing import Any
 
 import attrs
-import numpy as np
 
-from il_nlg.core import Array, Loss, States, option
-from il_nlg.plugins.losses.overlap import Bleu
-from il_nlg.plugins.systems.subword import Brief, Subword
+from il_nlg.core import Array, InputError, States, TextLoss, option
+from il_nlg.plugins.losses.overlap import Bleu, Writer
 
 MOST_FAULTS = 3.0
 """More count no more, or one wild sample would outweigh a whole minibatch."""
 
 
 @attrs.frozen
-class CheckLoss(Loss):
-    """The faults that the learned check expects; and where there is a reference, 1 - BLEU."""
-
-    systems: ClassVar[Sequence[str]] = ("subword",)
-    needs_reference = False
+class CheckLoss(TextLoss):
+    """The faults that the model's checker expects; and where there is a reference, 1 - BLEU."""
 
     bleu: float = option(1.0, "The weight of 1 - BLEU, which keeps the corpus's style", minimum=0)
 
-    def losses(self, system: Subword, states: States) -> Array:
-        @functools.cache
-        def faults(brief: Brief, words: tuple[str, ...]) -> float:
-            return min(system.checker.risk(brief.input, system.text(words)), MOST_FAULTS)
+    def loss(self, system: Any, input: Any, text: str) -> float:
+        if not system.checker:
+            raise InputError("loss 'check' needs a checker: set checker.name=counts, or a loss")
+        return min(system.checker.risk(input, text), MOST_FAULTS)
 
-        losses = np.array([faults(brief, place.words) for brief, place in system.places(states)])
-        taught = ~np.array([one.textless for one in states.batch.instances])[states.instances]
-        if self.bleu and taught.any():
+    def losses(self, system: Any, states: States) -> Array:
+        losses, taught = super().losses(system, states), ~states.textless
+        if self.bleu and taught.any() and isinstance(system, Writer):
             losses[taught] += self.bleu * Bleu("all").losses(system, states[taught])
         return losses

@@ -28,14 +28,18 @@ class Dagger(Iterating):
         def visit(start: States, mix: Policy) -> Examples:
             return training.imitate(training.roll_in(start, mix))
 
-        policies, data = self.policies(training), training.demonstrations() if self.clone else []
+        policies = self.policies(training)
+        data = training.demonstrations() if training.cloned else []
         for _ in training.epochs:
             data = data + training.collect(visit, expert_mix(training, policies.last, self.decay))
             yield policies.fit(data)
         return policies.kept()
 
     def idle_options(self) -> dict[str, str]:
-        return dict.fromkeys(COST_OPTIONS, "DAgger learns the expert's actions, not costs")
+        idle = dict.fromkeys(COST_OPTIONS, "DAgger learns the expert's actions, not costs")
+        if self.continues:  # `pretrained` takes any further steps at this rate.
+            del idle["learner.cost_rate"]
+        return idle
 
 
 @attrs.frozen

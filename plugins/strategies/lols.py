@@ -20,6 +20,9 @@ from il_nlg.core import (
 from il_nlg.plugins.kit import updater_for
 from il_nlg.plugins.kit.iterating import CONTINUES_HELP, Iterating, Keep, PolicySeries
 
+CLONING_OPTIONS = ("passes", "rounds", "patience", "dropout", "fewest_updates", "most_updates")
+"""What learners use only to fit a new policy."""
+
 
 @attrs.frozen
 class Lols(Iterating):
@@ -83,7 +86,7 @@ class Lols(Iterating):
     def policies(self, training: Training) -> PolicySeries:
         """What LOLS returns is a mean, and so is its best."""
         keep = "best-mean" if self.keep == "best" else self.keep
-        return PolicySeries(training, self.clone, self.continues, keep)
+        return PolicySeries(training, training.cloned, self.continues, keep)
 
     def idle_options(self) -> dict[str, str]:
         unused = "decay" if self.schedule == "fixed" else "expert_probability"
@@ -95,8 +98,8 @@ class Lols(Iterating):
             idle["correction"] = "the expert rolls in"
         if self.update_every:
             idle["continues"] = "each update trains the last policy further"
-            passes = ("learner.passes", "learner.cost_passes")
-            idle |= dict.fromkeys(() if self.clone else passes, "each update makes one pass")
+            whole_fits = ("cost_passes",) if self.clone else ("cost_passes", *CLONING_OPTIONS)
+            idle |= {f"learner.{name}": "each update makes one pass" for name in whole_fits}
         return idle
 
 

@@ -27,7 +27,6 @@ class MinRisk(Strategy):
                     (states.copy(), actions, states.rows)
                     for states, actions in walk(training.system, samples, Sampling(live))
                 ]
-                training.tally.add("rollouts", len(samples))
                 # The expected loss's gradient is the mean of loss * grad log p(sample). Taking off
                 # the other samples' mean loss leaves that unbiased, and removes most of its noise.
                 losses = training.losses(samples).reshape(-1, self.samples)
@@ -39,9 +38,14 @@ class MinRisk(Strategy):
                     live.reinforce(States.join(states), np.concatenate(actions), weights)
             policies.append(training.own(live.snapshot()))
             yield policies[-1]
-        return training.best(policies) if self.keep == "best" else policies[-1]
+        # An untrained first policy is never returned.
+        trained = policies if training.cloned else policies[1:] or policies
+        return training.best(trained) if self.keep == "best" else policies[-1]
 
     def idle_options(self) -> dict[str, str]:
         unused = ("top_k", "min_probability", "remember", "batch_size", "depth", "sample")
         reason = "min-risk samples whole outputs, and costs no single action"
-        return {f"rollout.{name}": reason for name in (*unused, "expert_budget")}
+        idle = {f"rollout.{name}": reason for name in (*unused, "expert_budget")}
+        idle["learner.cost_passes"] = "min-risk takes one step for each minibatch"
+        idle["learner.anchor"] = "min-risk costs no single action, and so anchors none"
+        return idle

@@ -25,7 +25,7 @@ class Searn(Iterating):
 
         # A clone stands for the first iteration, in which the expert alone acts.
         policies = self.policies(training)
-        weights = [1 - self.decay, self.decay] if self.clone else [1.0]
+        weights = [1 - self.decay, self.decay] if training.cloned else [1.0]
         for _ in training.epochs:
             mix = Mixture([training.expert, *policies.trained], weights)
             yield policies.fit(training.collect(visit, mix))

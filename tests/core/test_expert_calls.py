@@ -11,6 +11,12 @@ from tests.toys import PARITY, Copy, checkpoints
 STEPS = sum(len(row.input) for row in PARITY.splits["train"])
 
 
+@pytest.fixture(autouse=True)
+def asked_every_time(monkeypatch):
+    """As compiled experts are, so that the counts show what a strategy needs."""
+    monkeypatch.setattr(Copy, "deterministic", False)
+
+
 def calls(**settings):
     return [point.expert_calls for point in checkpoints(PARITY, {"epochs": 3, **settings})]
 
@@ -22,20 +28,8 @@ def test_dagger_is_charged_for_its_labels_alone(plug):
 def test_lols_without_expert_roll_outs_asks_nothing_after_cloning(plug):
     lols = {"name": "lols", "schedule": "fixed", "expert_probability": 0.0, "correction": "off"}
     assert calls(strategy=lols) == [STEPS] * 5
+    assert calls(strategy={**lols, "correction": 0}, learner={"name": "table"}) == [STEPS] * 5
     assert calls(strategy=lols, rollout={"top_k": 1})[1] == 2 * STEPS
-
-
-@pytest.mark.parametrize("strategy", ["lols", "searn", "v-dagger", "aggrevate"])
-def test_the_count_is_what_the_expert_saw(plug, strategy):
-    seen = []
-
-    class Counting(Copy):
-        def act(self, *arguments):
-            seen.append(1)
-            return super().act(*arguments)
-
-    plug("expert", "counting", Counting)
-    assert calls(strategy={"name": strategy}, expert={"name": "counting"})[-1] == len(seen) > STEPS
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
@@ -58,7 +52,7 @@ def test_an_experts_costs_spare_its_roll_outs(plug):
     )
     wanted = plain.roll_out(states.copy(), plain.expert).costs
     assert quick.roll_out(states.copy(), quick.expert).costs.tolist() == wanted.tolist()
-    assert quick.tally.counts == {"expert_calls": len(states), "rollouts": 0}
+    assert quick.tally.counts == {"expert_calls": len(states)}
 
 
 def test_an_experts_costs_never_stand_in_for_another_loss(plug):

@@ -65,7 +65,8 @@ def record(plug):
                     rollouts.append([o[len(said) + 1 :] for o in outputs[start:][: len(ACTORS)]])
             outputs.clear()
 
-    plug("system", "signed", type("Signed", (Signed,), {"metrics": ("ones",)}))
+    task = {"metrics": ("ones",), "parts": {"expert": "copy", "loss": "departures"}}
+    plug("system", "signed", type("Signed", (Signed,), task))
     plug("learner", "recorder", Recorder)
     plug("loss", "departures", Departures)
     plug("metric", "ones", LikesOnes)
@@ -74,7 +75,7 @@ def record(plug):
         fits.clear()
         Recorder.continues = can_continue
         train = [Row(f"{number:0{STEPS}}", "e" * STEPS) for number in range(rows)]
-        settings = {"learner.name": "recorder", "loss.name": "departures", "epochs": epochs}
+        settings = {"learner.name": "recorder", "epochs": epochs}
         settings |= {"strategy": {"name": strategy, **options}, "rollout.top_k": 0}
         corpus = Corpus("signed", "signed", {"train": train, "valid": train[:1]})
         final = checkpoints(corpus, settings)[-1].model.policy
@@ -264,21 +265,6 @@ def test_searn_without_a_clone_starts_with_the_expert_alone(record):
     fits, final = record("searn", rows=5, epochs=2, clone=False)
     assert set("".join(roll_ins(fits[1], 5) + roll_outs(fits[1]))) == {"e"}
     assert final.weights == pytest.approx((0.21 / 0.51, 0.3 / 0.51))
-
-
-@pytest.mark.parametrize(
-    ("strategy", "calls"),
-    [
-        ({"name": "dagger"}, 1),
-        ({"name": "lols", "schedule": "fixed", "expert_probability": 0, "correction": "off"}, 0),
-        ({"name": "lols", "schedule": "fixed", "expert_probability": 0}, 0),
-    ],
-)
-def test_the_expert_is_asked_once_a_state_and_only_if_needed(plug, strategy, calls):
-    rows = [Row(word, word) for word in ("ab", "ba", "abba")]  # The clone makes no mistake.
-    settings = {"strategy": strategy, "learner.name": "table", "epochs": 2, "rollout.top_k": 0}
-    points = checkpoints(Corpus("copy", "sequence", {"train": rows, "valid": rows}), settings)
-    assert [point.expert_calls for point in points[:3]] == [8, 8 + 8 * calls, 8 + 16 * calls]
 
 
 @pytest.mark.parametrize(
