@@ -152,7 +152,7 @@ def _saved_policy(policy: Policy, learner: Learner) -> Any:
 
 def _loaded_policy(saved: Any, learner: Learner, system: System) -> Any:
     if isinstance(saved, Saved):
-        return declared(learner.load(system, saved), learner)
+        return declared(learner.load(system, saved), learner, system)
     listed = saved["average" if "average" in saved else "mixture"]
     members = [_loaded_policy(member, learner, system) for member in listed]
     if "mixture" in saved:
