@@ -148,6 +148,5 @@ def reading_penalty(mrs: Tensor, lengths: Tensor) -> Tensor:
     """For each path: what is left of the MR at its end, plus a charge for reading much at once."""
     left = mrs[lengths, torch.arange(len(lengths), device=mrs.device)].sum(1)
     charges = ETA * (XI ** (mrs[:-1] - mrs[1:])).sum(2)
-    return left + (
-        charges * (torch.arange(len(charges), device=mrs.device)[:, None] < lengths)
-    ).sum(0)
+    on_path = torch.arange(len(charges), device=mrs.device)[:, None] < lengths
+    return left + (charges * on_path).sum(0)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 import torch
 
-from il_nlg.core import Array, KeyIndex, Ragged, Saved, Scorer, States, System, kernel
+from il_nlg.core import Array, InputError, KeyIndex, Ragged, Saved, Scorer, States, System, kernel
 from il_nlg.plugins.kit import path_keys, unread_steps
 from il_nlg.plugins.learners.neural.networks import Inputs, Network, Sizes
 
@@ -28,11 +28,25 @@ class NeuralPolicy(Scorer):
     def copy(self) -> "NeuralPolicy":
         return NeuralPolicy(copy.deepcopy(self.network), self.symbols.keys())
 
+    def learn_symbols(self, keys: Array, room: int = 0) -> bool:
+        """Number new symbols. True if that took a larger network, with at least this `room`."""
+        self.symbols.add(keys)
+        old = self.network
+        if self.symbols.size <= old.sizes.symbols:
+            return False
+        new = type(old)(old.sizes._replace(symbols=max(self.symbols.size, room)))
+        new.randomise(torch.Generator().manual_seed(self.symbols.size))
+        for target, source in zip(new.parameters(), old.parameters(), strict=True):
+            target.data[tuple(map(slice, source.shape))] = source.data.cpu()
+        self.network = new.to(self.device)
+        return True
+
     def completion_keys(self, system: System, states: States) -> Array | None:
         return path_keys(system, states)
 
     @torch.inference_mode()
     def scores(self, system: System, states: States, actions: Ragged) -> Array:
+        self.check_fit(system, states)
         network, memory = self.network, states.carried(self, self.network.memory_size)
         for rows, previous, symbols in unread_steps(system, states, self):
             for part in _parts(len(rows)):
@@ -58,6 +72,8 @@ class NeuralPolicy(Scorer):
 
     def save(self) -> Saved:
         arrays = {name: one.cpu().numpy() for name, one in self.network.state_dict().items()}
+        if not all(np.isfinite(one).all() for one in arrays.values()):
+            raise InputError("training diverged: lower learner.rate or learner.cost_rate")
         return Saved({"room": self.network.sizes.symbols}, {**arrays, "keys": self.symbols.keys()})
 
     @staticmethod

@@ -7,10 +7,15 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from il_nlg.core import Array
+from il_nlg.plugins.learners.neural.targets import Targets
+
 IMPOSSIBLE = -1e9
 """The logit of an illegal action. With minus infinity, gradients would be NaN."""
 PLAUSIBLE = 0.05
 """An anchored policy is free to prefer any action that had this probability at the start."""
+MOST_SHORTFALL = -math.log(1e-9)
+"""In log probability. Without a cap, an illegal action's would be a billion."""
 
 
 class Listed(NamedTuple):
@@ -21,6 +26,13 @@ class Listed(NamedTuple):
     cost: Tensor
     other_cost: Tensor
     """By example: the cost of the actions that it does not list."""
+
+    @staticmethod
+    def of(targets: Targets, logs: Tensor, columns: Array) -> "Listed":
+        """`logs` has a row for each example, and `columns` is parallel to the listed actions."""
+        arrays = (targets.actions.owners, columns, targets.costs, targets.other_cost)
+        example, column, *costs = (torch.as_tensor(one, device=logs.device) for one in arrays)
+        return Listed(example, logs[example, column.long()], *costs)
 
 
 Objective = Callable[[Listed], Tensor]
@@ -45,4 +57,5 @@ def expected_cost(listed: Listed) -> Tensor:
 
 def straying(logs: Tensor, at_start: Tensor) -> Tensor:
     """How far, in log probability, a drawn action falls short of being plausible at the start."""
-    return (logs.exp() * (math.log(PLAUSIBLE) - at_start).clamp(0, -math.log(1e-9))).sum(1)
+    shortfall = (math.log(PLAUSIBLE) - at_start).clamp(0, MOST_SHORTFALL)
+    return (logs.exp() * shortfall).sum(1)

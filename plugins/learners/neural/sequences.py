@@ -1,4 +1,4 @@
-"""Examples as a network is trained on them: whole paths, with costs at some of their steps."""
+"""Examples as an LSTM is trained on them: whole paths, with costs at some of their steps."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,6 +7,7 @@ import numpy as np
 
 from il_nlg.core import Array, Examples, Ragged, System
 from il_nlg.plugins.kit import paths_of
+from il_nlg.plugins.learners.neural.targets import Targets
 
 
 class Sequences(NamedTuple):
@@ -18,19 +19,13 @@ class Sequences(NamedTuple):
     """By path: the steps that have an example. The fields below are by example, in this order."""
     illegal: Array
     """A bit for each action."""
-    actions: Ragged
-    costs: Array
-    """Parallel to `actions.values`."""
-    other_cost: Array
-    weights: Array
+    targets: Targets
     rolled_out: bool
 
     @staticmethod
     def of(system: System, examples: Examples, weights: Array) -> "Sequences":
-        """Leaves out the examples that teach nothing: those of weight 0, and those without cost."""
-        costly = examples.other_cost > 0
-        costly[examples.actions.owners[examples.costs > 0]] = True
-        kept = np.flatnonzero(costly & (weights != 0))
+        targets = Targets.of(examples, weights)
+        kept = targets.informative()
         previous, symbols, places = paths_of(system, examples.states[kept])
         kept, places = kept[np.argsort(places, kind="stable")], np.sort(places)
         legal = system.actions(examples.states[kept]) if len(kept) else Ragged.of([])
@@ -42,24 +37,30 @@ class Sequences(NamedTuple):
             symbols,
             Ragged(np.searchsorted(places, previous.offsets), steps),
             np.packbits(illegal, 1),
-            examples.actions.take(kept),
-            examples.costs[examples.actions.positions(kept)].astype(np.float32),
-            examples.other_cost[kept].astype(np.float32),
-            weights[kept].astype(np.float32),
+            targets.take(kept),
             examples.rolled_out,
         )
 
     @staticmethod
     def join(parts: Sequence["Sequences"]) -> "Sequences":
-        *columns, rolled_out = zip(*parts, strict=True)
-        joined = [
-            Ragged.join(c) if isinstance(c[0], Ragged) else np.concatenate(c) for c in columns
-        ]
-        return Sequences._make([*joined, any(rolled_out)])
+        previous, symbols, steps, illegal, targets, rolled_out = zip(*parts, strict=True)
+        return Sequences(
+            Ragged.join(previous),
+            Ragged.join(symbols),
+            Ragged.join(steps),
+            np.concatenate(illegal),
+            Targets.join(targets),
+            any(rolled_out),
+        )
 
     @property
     def path_count(self) -> int:
         return len(self.previous.offsets) - 1
+
+    @property
+    def path_weights(self) -> Array:
+        """The weight of each path's first example."""
+        return self.targets.weights[self.steps.offsets[:-1]]
 
     def take(self, paths: Array) -> "Sequences":
         examples = self.steps.positions(paths)
@@ -68,10 +69,7 @@ class Sequences(NamedTuple):
             self.symbols.take(self.previous.positions(paths)),
             self.steps.take(paths),
             self.illegal[examples],
-            self.actions.take(examples),
-            self.costs[self.actions.positions(examples)],
-            self.other_cost[examples],
-            self.weights[examples],
+            self.targets.take(examples),
             self.rolled_out,
         )
 

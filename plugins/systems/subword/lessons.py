@@ -47,7 +47,9 @@ def lessons(
             continue
         brief = attrs.evolve(brief, longest=max(brief.longest, size + 1))
         pools[input].append(words)
-        found.append(Instance(brief, Wordings(words, pools[input]), key, len(copies[draft])))
+        found.append(
+            Instance(brief, Wordings(words, pools[input]), key, len(copies[draft]), source=input)
+        )
         if brief.required.keys() <= set(words) and not any(map(briefing.lexicon.invents, strange)):
             sound.append(found[-1])
     if not found:

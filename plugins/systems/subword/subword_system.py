@@ -85,7 +85,9 @@ class Subword(MrSystem):
             own * (wanted // len(own) or 1) if own else recombined(inputs, wanted, seed)
         ):
             if len((brief := self._brief(mr)).prompt.pieces) <= LONGEST_PROMPT:
-                yield Instance(brief, Wordings((), ((),)), stable_hash(number), textless=True)
+                yield Instance(
+                    brief, Wordings((), ((),)), stable_hash(number), textless=True, source=mr
+                )
 
     def save(self) -> Saved:
         briefing = self._briefing

@@ -1,4 +1,4 @@
-"""The learner `pretrained`. It can be listed without torch, so it imports that late."""
+"""The learner `pretrained`."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -6,64 +6,64 @@ from typing import Any, ClassVar
 
 import attrs
 
-from il_nlg.core import Examples, Fitting, Learner, Saved, Scorer, System, usable_cores
+from il_nlg.core import Array, Examples, Fitting, Saved, Scorer, System, usable_cores
 from il_nlg.plugins.kit import Updater
-from il_nlg.plugins.learners.neural.devices import check_set_up, device_for, gpus_for
 from il_nlg.plugins.learners.neural.pretrained.pretrained_options import PretrainedOptions
 from il_nlg.plugins.learners.neural.pretrained.texts import CostedText, costed_texts
+from il_nlg.plugins.learners.neural.torch_learner import TorchLearner, device_for
 
 
 @attrs.frozen(slots=False)
-class Pretrained(Learner, PretrainedOptions):
+class Pretrained(TorchLearner, PretrainedOptions):
     """A pretrained transformer, fine-tuned. Needs the `neural` extra."""
 
     systems: ClassVar[Sequence[str]] = ("subword",)
     swaps_systems: ClassVar[Mapping[str, str]] = {"generation": "subword"}
-    recurrent = log_probabilities = stoppable = True
 
     def __attrs_post_init__(self) -> None:
-        check_set_up(self.device, "torch", "transformers")
+        self.check_set_up("torch", "transformers")
 
-    def gpus(self) -> int:
-        return gpus_for(self.device)
+    def idle_options(self) -> dict[str, str]:
+        if self.fewest_updates >= self.most_updates:
+            return {"passes": "learner.most_updates is no more than learner.fewest_updates"}
+        return {}
 
     def tokenizer(self) -> str:
-        """For the system, as the JSON of the library `tokenizers`."""
-        from il_nlg.plugins.learners.neural.pretrained.checkpoints import fetch_tokenizer
+        from il_nlg.plugins.learners.neural.pretrained.hub import fetch_tokenizer
 
-        return fetch_tokenizer(self.model)
+        return fetch_tokenizer(self.model).backend_tokenizer.to_str()
 
-    def encode(self, system: System, examples: Examples) -> list[CostedText]:
-        return costed_texts(examples, examples.weights)
-
-    def fit(self, system: System, data: Sequence[Any], start: Any, seed: int, jobs: int) -> Scorer:
-        return self.fit_with(system, data, start, Fitting(seed, jobs, lambda *_: None, None))
+    def encode_weighted(
+        self, system: System, examples: Examples, weights: Array
+    ) -> list[CostedText]:
+        return costed_texts(examples, weights)
 
     def fit_with(self, system: System, data: Sequence[Any], start: Any, fitting: Fitting) -> Scorer:
-        from il_nlg.plugins.learners.neural.pretrained import checkpoints, fine_tuning
+        from il_nlg.plugins.learners.neural.pretrained import adopting, fine_tuning
 
         self._set_threads()
         device = device_for(self.device, strict=True)
-        network = start.network if start else checkpoints.fetch(self.model, system, device)
+        start = start or adopting.adopt(self.model, system.action_count, device)
         texts = [text for part in data for text in part]
-        return fine_tuning.fit(self, system, network, texts, fitting)
+        return fine_tuning.fit(self, system, texts, start, fitting)
 
     def updater(self, system: System, start: Any, seed: int) -> Updater:
-        from il_nlg.plugins.learners.neural.pretrained.fine_tuning import TransformerUpdater
+        from il_nlg.plugins.learners.neural.pretrained.fine_tuning import FineTuning
 
         self._set_threads()
-        return TransformerUpdater(self, self, system, start, seed)
+        return FineTuning(self, system, start, seed)
 
     def save(self, policy: Any) -> Saved:
-        from il_nlg.plugins.learners.neural.pretrained.checkpoints import pack
+        from il_nlg.plugins.learners.neural.pretrained.packing import pack
 
-        return pack(policy.network)
+        return pack(policy.network.model, policy.network.framing)
 
     def load(self, system: System, saved: Saved) -> Scorer:
-        from il_nlg.plugins.learners.neural.pretrained import checkpoints, transformer_policy
+        from il_nlg.plugins.learners.neural.pretrained import packing, transformer_policy
 
         self._set_threads()
-        network = checkpoints.unpack(saved, system, device_for(self.device))
+        network = packing.unpack(saved, system.action_count)
+        network.model.to(device_for(self.device))
         return transformer_policy.TransformerPolicy(network)
 
     def _set_threads(self) -> None:

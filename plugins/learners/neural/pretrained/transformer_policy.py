@@ -9,7 +9,7 @@ import torch
 
 from il_nlg.core import Array, Batch, Ragged, Scorer, States, System
 from il_nlg.plugins.kit import path_keys
-from il_nlg.plugins.learners.neural.pretrained.t5_steps import FAMILY, Prefix, T5Steps
+from il_nlg.plugins.learners.neural.pretrained.t5_steps import Prefix, T5Steps, suits
 from il_nlg.plugins.learners.neural.pretrained.transformer import Transformer
 from il_nlg.plugins.systems.subword import Prompt
 
@@ -18,7 +18,7 @@ TEXTS_AT_ONCE = 32
 _ONE_AT_A_TIME = threading.Lock()
 """torch spreads each call over the cores itself."""
 _current = threading.local()
-"""What a thread remembers of its latest batch. In the batch, any output would keep it alive."""
+"""A thread's cache for its latest batch. Kept in the batch, it would live as long as any output."""
 
 
 class TransformerPolicy(Scorer):
@@ -32,13 +32,14 @@ class TransformerPolicy(Scorer):
 
     @torch.inference_mode()
     def scores(self, system: System, states: States, actions: Ragged) -> Array:
+        self.check_fit(system, states)
         if not len(states):
             return np.empty(0, np.float32)
         prompts, numbers = states.batch.cached(T5Steps, lambda: _prompts(states.batch))
         both = zip(numbers[states.instances].tolist(), states.history.lists(), strict=True)
         prefixes = [(number, *history) for number, history in both]
         with _ONE_AT_A_TIME:
-            if self.network.model.config.model_type in FAMILY:
+            if suits(self.network):
                 outputs = self._steps(states.batch, prompts).outputs(prefixes)
             else:
                 outputs = self.plainly(prompts, prefixes)

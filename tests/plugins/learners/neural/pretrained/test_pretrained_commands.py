@@ -47,6 +47,7 @@ def test_no_network_gets_one_line(il_nlg, arguments):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         hub = {"HF_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}", "NO_PROXY": "*"}
+        hub["IL_NLG_MIRROR"] = ""
         done = il_nlg(*arguments, "--set=learner.model=no-one/nothing", env=hub, status=2)
     (line,) = done.stderr.splitlines()
     assert "'no-one/nothing'" in line
@@ -75,7 +76,8 @@ def test_ctrl_c_keeps_the_model_so_far_beside_an_earlier_one(arguments, tmp_path
 
 
 @pytest.mark.skipif(not os.environ.get("IL_NLG_HUB_TESTS"), reason="it downloads t5-small")
-def test_the_default_model_learns_from_a_few_updates():
+def test_the_default_model_learns_from_a_few_updates(monkeypatch):
+    monkeypatch.delenv("IL_NLG_MIRROR")
     few = {"learner.fewest_updates": 0, "learner.most_updates": 30, "learner.batch": 8}
     few |= {"preset": "pretrained", "learner.threads": 1, "rollout.instances": 8}
     model = train(corpus_of(list(ferry_pairs())), few)
