@@ -12,10 +12,12 @@ from il_nlg.core import (
     Model,
     Output,
     Row,
+    Settings,
     States,
     Training,
     advance,
     begin,
+    get_registry,
     resolve,
 )
 from il_nlg.plugins.kit.probabilities import logits
@@ -43,7 +45,7 @@ class Explanation(NamedTuple):
 
 def explain(model: Model, system: Generation, mr: AnyMR, reference: str | None) -> Explanation:
     """Costs come from the model's own loss, with roll-outs by the model's own policy."""
-    sentence = system.write(model.policy, [mr])[0][0]
+    sentence = model.write([mr])[0][0]
     if len(parts := system.divide(mr)) != 1 or len(system.knowledge.composition.parts(mr)) > 1:
         if parts and reference is not None:
             raise InputError("this MR is said in several parts: give a reference for one of them")
@@ -54,8 +56,7 @@ def explain(model: Model, system: Generation, mr: AnyMR, reference: str | None) 
     instance = sentence.state.batch.instances[sentence.state.instances[0]]
     training, alignment = None, ""
     if reference is not None:
-        used = {kind: model.settings[kind] for kind in ("loss", "aligner")}
-        settings = resolve([Layer({**used, "rollout.top_k": 0}, "the model")], "generation")
+        settings = _settings_for_costs(model)
         target = instance_for(system.knowledge, Row(parts[0], reference), settings.build("aligner"))
         alignment = system.show_alignment(target)
         if target.input == instance.input:
@@ -76,6 +77,17 @@ def explain(model: Model, system: Generation, mr: AnyMR, reference: str | None) 
         steps.append(Step(slot, system.codebook.actions[action], scores, costs))
         advance(system, state, np.array([action]))
     return Explanation(sentence, steps, alignment)
+
+
+def _settings_for_costs(model: Model) -> Settings:
+    """A loss that needs no reference is replaced by the default, and so its file is never run."""
+    if "aligner" not in model.settings:
+        raise InputError("this model writes token by token, so it can't align a reference")
+    used = {"aligner": model.settings["aligner"], "rollout.top_k": 0}
+    losses = {one.name: one for one in get_registry().components("loss")}
+    if (loss := losses.get(model.settings["loss"]["name"])) and loss.load().needs_reference:
+        used["loss"] = model.settings["loss"]
+    return resolve([Layer(used, "the model")], "generation")
 
 
 def _path(system: Generation, finished: States) -> list[tuple[str, int]]:
