@@ -143,7 +143,7 @@ class Dstc8Restaurants(Named):
 class UdEwt(Named):
     """English web text, parsed (Silveira et al. 2014, UD contributors; CC BY-SA 4.0)."""
 
-    name = "ud-ewt"
+    name, system_option = "ud-ewt", "rows_for"
     published = _files("ud-ewt", _EWT, train="en_ewt-ud-dev.conllu", test="en_ewt-ud-test.conllu")
 
     rows_for: str = rows_for_option()

@@ -21,6 +21,8 @@ def rows_for_option() -> Any:
 class ConlluReader(FileReader):
     """Sentences with their universal part-of-speech tags, or their dependency trees."""
 
+    system_option = "rows_for"
+
     rows_for: str = rows_for_option()
 
     @property

@@ -67,6 +67,9 @@ class Parsing(System):
     def action_count(self) -> int:
         return FIRST_LABEL + len(self.relations)
 
+    def action_names(self) -> Sequence[str]:
+        return self.relations
+
     def learn(self, rows: Sequence[Row], aligner: Any, seed: int) -> Sequence[Instance]:
         for row in rows:
             if not (_is_pair(row.input, str) and _is_pair(row.reference, int)):
@@ -88,6 +91,9 @@ class Parsing(System):
             Instance(row.input, row.reference, stable_hash((number, row.input)))
             for number, row in sorted(enumerate(rows), key=lambda pair: len(pair[1].input[0]))
         ]
+
+    def held_out(self, rows: Sequence[Row], aligner: Any) -> Sequence[Instance]:
+        return [Instance(row.input, row.reference, stable_hash(row.input)) for row in rows]
 
     def start(self, batch: Batch) -> Array:
         lengths = [_length(instance.input) for instance in batch.instances]

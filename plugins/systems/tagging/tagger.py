@@ -83,6 +83,9 @@ class Tagging(System):
     def action_count(self) -> int:
         return len(self.tags)
 
+    def action_names(self) -> Sequence[str]:
+        return self.tags
+
     def learn(self, rows: Sequence[Row], aligner: Any, seed: int) -> Sequence[Instance]:
         for row in rows:
             if not _are_tags(row.reference) or len(row.input) != len(row.reference):
@@ -103,6 +106,9 @@ class Tagging(System):
             Instance(row.input, tuple(row.reference), stable_hash((number, row.input)))
             for number, row in sorted(enumerate(rows), key=lambda pair: len(pair[1].input))
         ]
+
+    def held_out(self, rows: Sequence[Row], aligner: Any) -> Sequence[Instance]:
+        return [Instance(row.input, tuple(row.reference), stable_hash(row.input)) for row in rows]
 
     def start(self, batch: Batch) -> Array:
         lengths = [_length(instance.input) for instance in batch.instances]
