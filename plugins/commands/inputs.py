@@ -50,7 +50,7 @@ def _sentences(groups: Iterator[list[Line]], from_spreadsheet: bool) -> Iterator
         for place, text in lines:
             if looks_like_conllu(str(text)):
                 raise InputError(f"{place}: this is CoNLL-U; say so with --conllu")
-        yield [(place, _tidied(text, from_spreadsheet)) for place, text in lines]
+        yield [(place, _stripped(text, from_spreadsheet)) for place, text in lines]
 
 
 def _mr_lines(
@@ -60,7 +60,7 @@ def _mr_lines(
     for group in groups:
         lines = []
         for place, text in group:
-            text = _tidied(text, unquote=True)
+            text = _stripped(text, unquote=True)
             if at_top and text:
                 at_top = False
                 if INPUT_HEADER.fullmatch(str(text).lower()):
@@ -70,7 +70,7 @@ def _mr_lines(
         yield lines
 
 
-def _tidied(text: str | InputError, unquote: bool) -> str | InputError:
+def _stripped(text: str | InputError, unquote: bool) -> str | InputError:
     if isinstance(text, InputError):
         return text
     return unquoted(text.strip()) if unquote else text.strip()

@@ -104,6 +104,12 @@ def unquoted(line: str) -> str:
     return line[1:-1].replace('""', '"') if re.fullmatch(r'"([^"]|"")*+"', line) else line
 
 
+def tidied(text: str) -> str:
+    """With single spaces, and none at the ends of lines. Line breaks and no-break spaces stay."""
+    lines = (re.sub(r"[^\S\xa0\u2007\u202f]+", " ", line).strip() for line in text.splitlines())
+    return "\n".join(lines).strip()
+
+
 def fold_name(name: str) -> str:
     """A name without the differences of letter case and spacing."""
     return unicodedata.normalize("NFC", " ".join(name.lower().split()))

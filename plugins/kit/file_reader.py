@@ -14,6 +14,7 @@ import attrs
 from il_nlg.core import Corpus, InputError, Reader, Row, option, warn
 from il_nlg.plugins.formats import folders
 from il_nlg.plugins.formats.malformed import Malformed
+from il_nlg.plugins.formats.text_files import tidied
 from il_nlg.plugins.nlg import AnyMR, meaning_of, parse_mr, parts_of
 
 MAX_TEXT_LENGTH = 10_000
@@ -123,7 +124,7 @@ class ShardReader(FileReader):
 
 def pair(mr: AnyMR, text: str, place: str) -> Row:
     """A row of a generation corpus, grouped with those whose MR means the same."""
-    if not (text := " ".join(text.split())):
+    if not (text := tidied(text)):
         raise InputError("the row has no text")
     if len(text) > MAX_TEXT_LENGTH:
         raise InputError(f"the text is longer than the limit of {MAX_TEXT_LENGTH:,} characters")

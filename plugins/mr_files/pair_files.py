@@ -6,6 +6,7 @@ from pathlib import Path
 from il_nlg.core import InputError, Layer, Row, get_registry, open_corpus
 from il_nlg.plugins.formats.malformed import Malformed
 from il_nlg.plugins.formats.tables import Record, column_names, read_table
+from il_nlg.plugins.formats.text_files import tidied
 from il_nlg.plugins.mr_files import columns
 from il_nlg.plugins.nlg import AnyMR
 
@@ -66,4 +67,4 @@ def _rows(
             else:
                 mr = parse(columns.attributes_as_json(record, others))
             said = columns.texts_in(record, texts) or [""]
-            yield from [Row(mr, " ".join(text.split()), record.place) for text in said]
+            yield from [Row(mr, tidied(text), record.place) for text in said]
