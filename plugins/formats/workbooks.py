@@ -1,4 +1,4 @@
-"""Excel workbooks as rows of text, for `tables`."""
+"""Excel workbooks, to and from rows of text."""
 
 import datetime
 import decimal
@@ -7,11 +7,12 @@ import io
 import re
 import unicodedata
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import openpyxl
+from openpyxl.styles import Alignment, Font
 from openpyxl.utils.escape import unescape
 
 from il_nlg.core import InputError, warn
@@ -20,8 +21,29 @@ from il_nlg.plugins.formats.text_files import read_bytes
 
 MAX_UNPACKED_BYTES = 50_000_000
 MAX_ROWS, MAX_COLUMNS = 1_048_576, 1_000
+_TEXT_FORMAT = "@"
+_NOT_IN_XML = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]")
 _PLAIN_NUMBER = re.compile(r"(0+)(?:\.(0+))?(%?)")
 _MERGED_ROWS = re.compile(rb'mergeCell ref="([A-Z]+(\d+):[A-Z]+(?!\2")\d+)"')
+
+
+def write_workbook(rows: Sequence[Sequence[str]], widths: Sequence[int]) -> bytes:
+    """One sheet under a header. No cell is a formula, and what is typed in one stays text."""
+    book = openpyxl.Workbook()
+    sheet = book.worksheets[0]
+    for line, row in enumerate(rows, 1):
+        for column, text in enumerate(row, 1):
+            cell = sheet.cell(line, column)
+            if text:
+                cell.value = _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+                cell.data_type = "s"
+            cell.number_format, cell.font = _TEXT_FORMAT, Font("Calibri", 11, bold=line == 1)
+            cell.alignment = Alignment(wrap_text=True, vertical="top")
+    for cell, width in zip(sheet[1], widths, strict=True):
+        sheet.column_dimensions[cell.column_letter].width = width
+    sheet.freeze_panes = "A2"
+    book.save(file := io.BytesIO())
+    return file.getvalue()
 
 
 def sheets(path: Path) -> dict[str, Callable[[], Iterator[tuple[int, list[str]]]]]:
@@ -79,7 +101,7 @@ def _shown(path: Path, cell: Any) -> str:
             width = len(digits) + len(decimals) + bool(decimals) + (value < 0)
             with decimal.localcontext(rounding=decimal.ROUND_HALF_UP):
                 return f"{number:0{width}.{len(decimals)}f}{percent}"
-        if cell.number_format in ("General", "@"):
+        if cell.number_format in ("General", _TEXT_FORMAT):
             return f"{value:.15g}"
     warn(
         f"{path}: cells in the format {cell.number_format!r} are read as in 1234.5, 2024-01-31 or "

@@ -19,7 +19,7 @@ FILE = Published("boats/train.csv", "owner/repo/abc/train.csv", hashlib.sha256(C
 def mirror(tmp_path, monkeypatch):
     """A server on loopback that stands in for the real host, and gives its `replies` in turn."""
     script = SimpleNamespace(replies=[], pauses=[])
-    monkeypatch.setattr(downloads, "time", SimpleNamespace(sleep=script.pauses.append))
+    monkeypatch.setattr("il_nlg.plugins.formats.web.sleep", script.pauses.append)
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):

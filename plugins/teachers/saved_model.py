@@ -1,0 +1,46 @@
+"""A saved model as the teacher, which distils it into a faster one."""
+
+import os
+from pathlib import Path
+
+import attrs
+
+from il_nlg.core import InputError, Teacher, Teaching, load, option, warn
+from il_nlg.plugins.nlg import MrSystem
+
+QUESTIONS_AT_ONCE = 64
+
+
+@attrs.frozen
+class ModelTeacher(Teacher):
+    """A model file, usually a slow and good one."""
+
+    source: str = option("", "The model file")
+
+    @classmethod
+    def accepts(cls, source: str) -> bool:
+        """A model file starts with eight bytes of length, and then JSON."""
+        if not os.path.isfile(source):
+            return False
+        with Path(source).open("rb") as file:
+            return file.read(10)[7:] == b'\0{"'
+
+    def teach(self, teaching: Teaching) -> None:
+        """An input that the model refuses stays open, so that a person can be asked."""
+        if not self.source:
+            raise InputError("give the model file itself, as in --teacher large.model")
+        model = load(self.source)
+        if not isinstance(model.system, MrSystem):
+            raise InputError(f"{self.source}: this model does not put MRs into words")
+        refusals = []
+        while questions := teaching.questions(QUESTIONS_AT_ONCE):
+            parsed = {}
+            for question in questions:
+                try:
+                    parsed[question.mr] = model.read(question.mr)
+                except InputError as error:
+                    refusals.append(f"{question.mr}: {error}")
+            for mr, text in zip(parsed, model.predict(list(parsed.values())), strict=True):
+                teaching.record(mr, text)
+        if refusals:
+            warn(f"the teacher can't say {len(refusals):,} of the inputs, such as {refusals[0]}")
