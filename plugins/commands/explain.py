@@ -1,16 +1,18 @@
 """`il-nlg explain`."""
 
-import itertools
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from il_nlg.core import InputError, warn
-from il_nlg.plugins.formats.console import PluginOption, overrides, unescaped
+from il_nlg.plugins.formats.console import PluginOption, overrides, printable, unescaped
 
 RIVALS = 3
+END_OF_PHRASE = "|"
+WIDTH_IN_A_FILE = 200
 
 
 def command(
@@ -22,9 +24,6 @@ def command(
     plugin: PluginOption = None,
 ) -> None:
     """Show the plan, each attribute's words and the runners-up at each step."""
-    from rich.console import Console
-    from rich.table import Table
-
     from il_nlg.core import load
     from il_nlg.plugins.systems.generation import Generation, explain
 
@@ -39,17 +38,34 @@ def command(
         warn(doubt)
     print(f"Sentence:  {sentence.text}")
     if not steps:
-        print("This wording is pinned.")
+        print("This wording is pinned or approved.")
         return
-    print("Plan:     ", " > ".join(step.action for step in steps if not step.slot))
-    words = (
-        f"[{step.slot}: {step.action}" if not before.slot or before.action == "|" else step.action
-        for before, step in itertools.pairwise(steps)
-        if step.slot
-    )
-    print("Phrases:  ", " ".join(words).replace(" |", "]"))
+    if plan := [step.action for step in steps if not step.slot]:
+        print("Plan:     ", " > ".join(plan))
+    print("Phrases:  ", *_phrases(steps))
     if alignment:
         print("Reference:", alignment)
+    print()
+    _print_steps(steps)
+    print(
+        "\n| ends a phrase and END the plan. The beam may take an action that is not the top one."
+    )
+
+
+def _phrases(steps: Sequence[Any]) -> list[str]:
+    phrases, words = [], []
+    for step in steps:
+        if step.slot and step.action == END_OF_PHRASE:
+            phrases.append(f"[{step.slot}: {' '.join(words)}]")
+            words = []
+        elif step.slot:
+            words.append(step.action)
+    return phrases
+
+
+def _print_steps(steps: Sequence[Any]) -> None:
+    from rich.console import Console
+    from rich.table import Table
 
     costed = bool(steps[0].costs)
     extra = ("Cost", "Cheapest others") if costed else ()
@@ -59,10 +75,6 @@ def command(
         for values in (scores, costs) if costed else (scores,):
             others = [f"{name} {value:.2f}" for name, value in values.items() if name != action]
             cells += [f"{values[action]:.2f}", "  ".join(others[:RIVALS])]
-        table.add_row(*cells)
-    print()
-    width = None if unescaped(sys.stdout).isatty() else 200
-    Console(markup=False, emoji=False, highlight=False, width=width).print(table)
-    print(
-        "\n| ends a phrase and END the plan. The beam may take an action that is not the top one."
-    )
+        table.add_row(*map(printable, cells))
+    width = None if unescaped(sys.stdout).isatty() else WIDTH_IN_A_FILE
+    Console(markup=False, emoji=False, highlight=False, width=width, color_system=None).print(table)

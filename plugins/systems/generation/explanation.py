@@ -1,5 +1,6 @@
 """Retraces a sentence step by step, as in the paper's Figures 3 and 4."""
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,9 @@ from il_nlg.plugins.nlg.mr.types import AnyMR
 from il_nlg.plugins.systems.generation.knowledge import instance_for
 from il_nlg.plugins.systems.generation.machine import layout
 from il_nlg.plugins.systems.generation.system import Generation
+
+WHOLE_TEXT = "text"
+"""What stands for the slot, in a system that has no plan."""
 
 
 class Step(NamedTuple):
@@ -68,7 +72,8 @@ def explain(model: Model, system: Generation, mr: AnyMR, reference: str | None) 
         return {system.codebook.actions[action]: value for action, value in order}
 
     state, steps = begin(system, Batch([instance])), []
-    for slot, action in _path(system, sentence.state):
+    plans = not state.data[0, layout.CLOSED]
+    for slot, action in _path(system, sentence.state, plans):
         legal = system.actions(state)
         actions, costs = legal.values.tolist(), {}
         scores = ranked(actions, logits(model.policy, system, state, legal, 1.0).tolist(), -1)
@@ -90,15 +95,23 @@ def _settings_for_costs(model: Model) -> Settings:
     return resolve([Layer(used, "the model")], "generation")
 
 
-def _path(system: Generation, finished: States) -> list[tuple[str, int]]:
+def _path(system: Generation, finished: States, plans: bool) -> list[tuple[str, int]]:
     """The actions that led to a finished state, each with the slot that it words."""
     row = finished.data[finished.rows[0]].tolist()
     words = iter(row[layout.SLOTS + row[layout.SLOT_COUNT] :])
-    planning: list[tuple[str, int]] = []
-    wording = planning if system.order == "alternate" else []
+
+    def next_phrase(name: str) -> list[tuple[str, int]]:
+        phrase = itertools.takewhile(lambda word: word != layout.END_PHRASE, words)
+        return [(name, word) for word in (*phrase, layout.END_PHRASE)]
+
+    if not plans:
+        return next_phrase(WHOLE_TEXT) if row[layout.PLANNED] else []
+    path, postponed = [], []
     for slot in row[layout.SLOTS : layout.SLOTS + row[layout.PLANNED]]:
-        planning.append(("", layout.FIRST_SLOT + slot))
-        phrase = [*iter(words.__next__, layout.END_PHRASE), layout.END_PHRASE]
-        wording += [(system.codebook.actions[layout.FIRST_SLOT + slot], word) for word in phrase]
-    planning.append(("", layout.END_PLAN))
-    return planning if wording is planning else planning + wording
+        path.append(("", layout.FIRST_SLOT + slot))
+        phrase = next_phrase(system.codebook.actions[layout.FIRST_SLOT + slot])
+        if system.order == "alternate":
+            path += phrase
+        else:
+            postponed += phrase
+    return [*path, ("", layout.END_PLAN), *postponed]

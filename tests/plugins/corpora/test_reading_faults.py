@@ -138,3 +138,8 @@ def test_conllu_plus_is_read_by_its_named_columns(tmp_path):
         assert [row.reference for row in tagged] == [("NOUN", "VERB"), ("VERB",)]
         parsed = open_corpus(file, [Layer({"system.name": "parsing"})]).splits["train"]
         assert parsed[0].reference == ((2, 0), ("nsubj", "root"))
+
+
+def test_a_text_keeps_its_line_breaks_and_no_break_spaces(tmp_path):
+    file = write(tmp_path / "a.csv", 'mr,text\nbye()," Bye  now\xa0! \r\n\r\n\tThe pier "')
+    assert pairs(file) == [("bye()", "Bye now\xa0!\n\nThe pier")]
