@@ -2,10 +2,11 @@
 
 import codecs
 import io
+import itertools
 import re
 import sys
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from il_nlg.core import InputError
@@ -14,37 +15,50 @@ from il_nlg.plugins.formats.text_files import MAX_ROW_LENGTH, TOO_LONG
 Line = tuple[str, str | InputError]
 """The line's place, and its text or why it has none."""
 
+CHUNK_BYTES = 1 << 16
 _UNDECODED = re.compile("[\0\udc80-\udcff]")
 
 
 def read_lines(path: Path | None, encoding: str) -> Iterator[list[Line]]:
     """From a file, or else from standard input."""
+    numbers = itertools.count(1)
+    for texts in _whole_lines(_arriving_text(path, encoding)):
+        yield [(f"{path or 'stdin'}:{next(numbers)}", _checked(text, encoding)) for text in texts]
+
+
+def _arriving_text(path: Path | None, encoding: str) -> Iterator[str]:
+    """With `\\n` for line ends. A byte that can't be decoded stays, to fault only its own line."""
     if not (path or sys.stdin):
         raise InputError("standard input is closed; name a file")
     try:
         "".encode(encoding)  # Refuses codecs such as hex, which are not for text.
-        decoder = codecs.getincrementaldecoder(encoding)("surrogateescape")
+        characters = codecs.getincrementaldecoder(encoding)("surrogateescape")
     except (LookupError, UnicodeError):
         raise InputError(f"--encoding: unknown encoding {encoding!r}") from None
-    newlines = io.IncrementalNewlineDecoder(decoder, translate=True)
-    number, pending, chunk, dropping = 0, "", b" ", False
+    decoder = io.IncrementalNewlineDecoder(characters, translate=True)
     with path.open("rb") if path else open(sys.stdin.fileno(), "rb", closefd=False) as file:
-        while chunk:
-            chunk = file.read1(1 << 16)
-            try:
-                *texts, pending = (pending + newlines.decode(chunk, final=not chunk)).split("\n")
-            except UnicodeError as error:
-                raise InputError(f"{path or 'stdin'}: not {encoding} text: {error}") from None
-            # A line past the limit is refused at once, and the rest of it is dropped as it comes.
-            if dropping:
-                dropping, texts, pending = not texts, texts[1:], pending if texts else ""
-            if len(pending) > MAX_ROW_LENGTH or (pending and not chunk):
-                dropping, texts, pending = True, [*texts, pending], ""
-            yield [
-                (f"{path or 'stdin'}:{n}", _checked(text, encoding))
-                for n, text in enumerate(texts, number + 1)
-            ]
-            number += len(texts)
+        try:
+            while chunk := file.read1(CHUNK_BYTES):
+                yield decoder.decode(chunk)
+            yield decoder.decode(b"", final=True)
+        except UnicodeError as error:
+            raise InputError(f"{path or 'stdin'}: not {encoding} text: {error}") from None
+
+
+def _whole_lines(chunks: Iterable[str]) -> Iterator[list[str]]:
+    """A line past the limit is given at once, and the rest of it is dropped as it comes."""
+    unfinished, is_dropping = "", False
+    for chunk in chunks:
+        if is_dropping:
+            _, line_end, chunk = chunk.partition("\n")
+            is_dropping = not line_end
+        *lines, unfinished = (unfinished + chunk).split("\n")
+        if len(unfinished) > MAX_ROW_LENGTH:
+            lines.append(unfinished)
+            unfinished, is_dropping = "", True
+        yield lines
+    if unfinished:
+        yield [unfinished]
 
 
 def _checked(text: str, encoding: str) -> str | InputError:

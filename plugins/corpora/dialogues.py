@@ -10,18 +10,16 @@ from typing import Any
 
 import attrs
 
-from il_nlg.core import InputError, Row, option, unknown
+from il_nlg.core import InputError, Row, option
 from il_nlg.plugins.formats.archives import open_archive, unpacked
-from il_nlg.plugins.formats.folders import SPLIT_NAMES
+from il_nlg.plugins.formats.folders import split_called
+from il_nlg.plugins.formats.json_files import decode_json, json_records, member
 from il_nlg.plugins.formats.tables import JSON_SUFFIXES
 from il_nlg.plugins.formats.text_files import (
     MAX_FILE_BYTES,
     as_text,
     blaming,
-    decode_json,
     fold_name,
-    json_records,
-    member,
     opening,
     read_bytes,
     read_text,
@@ -67,7 +65,8 @@ class DialogueReader(ShardReader):
         for line, dialogue in self.dialogues(file):
             turns, split = list[Any](), ""
             with maker.malformed.row(f"{file}:{line}"):
-                split = _split_of(dialogue)
+                if name := member(dialogue, "data_split", str, ""):
+                    split = split_called(name)
                 turns = member(dialogue, "turns", list) if self._is_wanted(dialogue) else []
             for number, turn in enumerate(turns, 1):
                 with maker.malformed.row(place := f"{file}:{line}, turn {number}"):
@@ -89,13 +88,6 @@ class DialogueReader(ShardReader):
                 raise InputError(f"the values of {slot!r} must be texts")
             acts.setdefault(act, []).append({"act": act, "slot": slot, "values": values})
         return [action for actions in acts.values() for action in actions]
-
-
-def _split_of(dialogue: Any) -> str:
-    name = member(dialogue, "data_split", str, "").lower()
-    if name and name not in SPLIT_NAMES:
-        raise InputError(unknown("split", name, set(SPLIT_NAMES.values())))
-    return SPLIT_NAMES.get(name, "")
 
 
 def _has_keys(file: Path, *keys: str) -> bool:

@@ -8,13 +8,8 @@ from pathlib import Path
 import attrs
 
 from il_nlg.core import Corpus, InputError, Row, warn
-from il_nlg.plugins.formats.text_files import (
-    decode_json,
-    json_records,
-    numbered_lines,
-    opening,
-    read_text,
-)
+from il_nlg.plugins.formats.json_files import decode_json, json_records
+from il_nlg.plugins.formats.text_files import numbered_lines, opening, read_text
 from il_nlg.plugins.kit.file_reader import FileReader, RawPair, RowMaker
 from il_nlg.plugins.nlg import Protocol
 

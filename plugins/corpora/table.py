@@ -7,7 +7,7 @@ from pathlib import Path
 import attrs
 
 from il_nlg.core import InputError, Row, option, unknown, warn
-from il_nlg.plugins.formats.folders import SPLIT_NAMES
+from il_nlg.plugins.formats.folders import split_called
 from il_nlg.plugins.formats.tables import SUFFIXES, Record, column_names, read_table
 from il_nlg.plugins.formats.text_files import OPTIONS, blaming, fold_name
 from il_nlg.plugins.kit.file_reader import FileReader, RawPair, RowMaker
@@ -166,6 +166,4 @@ def _existing(name: str, names: Sequence[str]) -> str:
 def _split_of(record: Record, attributes: Sequence[str]) -> str:
     if "split" not in record.cells or "split" in attributes:
         return ""
-    if (name := str(record.cells["split"]).lower()) not in SPLIT_NAMES:
-        raise InputError(unknown("split", name, set(SPLIT_NAMES.values())))
-    return SPLIT_NAMES[name]
+    return split_called(str(record.cells["split"]))

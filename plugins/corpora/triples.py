@@ -9,8 +9,9 @@ from xml.etree.ElementTree import Element
 import attrs
 
 from il_nlg.core import InputError, Row, option, unknown
+from il_nlg.plugins.formats.json_files import json_records, member
 from il_nlg.plugins.formats.tables import JSON_SUFFIXES
-from il_nlg.plugins.formats.text_files import json_records, member, opening, read_text
+from il_nlg.plugins.formats.text_files import opening, read_text
 from il_nlg.plugins.formats.xml_files import read_xml, xml_records
 from il_nlg.plugins.kit.file_reader import RawPair, RowMaker, ShardReader
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from il_nlg.core import InputError, warn
+from il_nlg.core import InputError, unknown, warn
 from il_nlg.plugins.formats import conllu
 from il_nlg.plugins.formats.tables import SUFFIXES
 
@@ -42,6 +42,13 @@ def split_named(name: str) -> str:
         if splits := {names[word] for word in words if word in names}:
             return "" if len(splits) > 1 else splits.pop()
     return ""
+
+
+def split_called(name: str) -> str:
+    """The split that a row names for itself."""
+    if name.lower() not in SPLIT_NAMES:
+        raise InputError(unknown("split", name.lower(), set(SPLIT_NAMES.values())))
+    return SPLIT_NAMES[name.lower()]
 
 
 def _data_files(folder: Path, patterns: Iterable[str] = ("*",)) -> list[Path]:

@@ -12,11 +12,13 @@ from typing import Any, NamedTuple
 from il_nlg.core import InputError, unknown
 from il_nlg.plugins.formats import text_files as plain
 from il_nlg.plugins.formats.delimited import BAD_QUOTES, RUNAWAY_QUOTE, Grid, delimited
+from il_nlg.plugins.formats.json_files import json_records
 from il_nlg.plugins.formats.malformed import Malformed
 from il_nlg.plugins.formats.text_files import fold_name, gather
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", *JSON_SUFFIXES)
+SEPARATORS = ",;\t|"
 MAX_TITLE_ROWS = 50
 _JSON_START = re.compile(r'\s*+(?:\[\s*+\{|\{)\s*+"[^\t\n]*+(?:\n|\Z)')
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -66,14 +68,8 @@ def read_table(
     `encoding` and `sheet`, `options` is what comes before those names, such as `--`.
     """
     malformed = malformed or Malformed()
-    grids: dict[str, Callable[[], Grid]]
     if path.suffix.lower() == ".xlsx":
-        from il_nlg.plugins.formats.workbooks import sheets
-
-        choice, grids = "sheet", sheets(path)
-        if sheet and sheet not in grids:
-            raise InputError(f"{path}: {unknown('sheet', sheet, grids)}")
-        grids = {sheet: grids[sheet]} if sheet else grids
+        choice, grids = "sheet", _by_sheet(path, sheet)
     else:
         is_json = holds_json(path, text or "")
         text = plain.read_text(path, encoding, options=options) if text is None else text
@@ -82,13 +78,7 @@ def read_table(
             if not is_header(names := column_names(records)):
                 raise _no_header(path, expected, names)
             return records
-        if len(mark := {"tab": "\t", "\\t": "\t"}.get(separator, separator)) > 1 or mark == '"':
-            raise InputError(f"{options}separator must be one character or tab, not {separator!r}")
-        marks = mark or ",;\t|"
-        choice, grids = (
-            "separator",
-            {one: functools.partial(delimited, path, text, one) for one in marks},
-        )
+        choice, grids = "separator", _by_separator(path, text, separator, options)
 
     headers = {key: found for key, grid in grids.items() if (found := _header(grid(), is_header))}
     if not headers:
@@ -97,14 +87,34 @@ def read_table(
     key, (line, names) = next(iter(headers.items()))
     # A header of one column fits every separator.
     if len(headers) > 1 and (choice == "sheet" or len(names) > 1):
-        remedy = "keep only one" if choice == "sheet" else "use only one in the header"
-        # Only corpora have a setting for the separator.
-        if options == plain.OPTIONS or (options and choice == "sheet"):
-            remedy = f"choose with {options}{choice}=..."
-        raise InputError(
-            f"{path}: the {choice} could be {' or '.join(map(repr, headers))}; {remedy}"
-        )
+        rivals = " or ".join(map(repr, headers))
+        raise InputError(f"{path}: the {choice} could be {rivals}; {_remedy(choice, options)}")
     return list(_records(path, names, (row for row in grids[key]() if row[0] > line), malformed))
+
+
+def _by_sheet(path: Path, sheet: str) -> dict[str, Callable[[], Grid]]:
+    from il_nlg.plugins.formats.workbooks import sheets
+
+    grids = sheets(path)
+    if sheet and sheet not in grids:
+        raise InputError(f"{path}: {unknown('sheet', sheet, grids)}")
+    return {sheet: grids[sheet]} if sheet else grids
+
+
+def _by_separator(
+    path: Path, text: str, separator: str, options: str
+) -> dict[str, Callable[[], Grid]]:
+    mark = "\t" if separator in ("tab", "\\t") else separator
+    if len(mark) > 1 or mark == '"':
+        raise InputError(f"{options}separator must be one character or tab, not {separator!r}")
+    return {one: functools.partial(delimited, path, text, one) for one in mark or SEPARATORS}
+
+
+def _remedy(choice: str, options: str) -> str:
+    """Only corpora have a setting for the separator."""
+    if options == plain.OPTIONS or (options and choice == "sheet"):
+        return f"choose with {options}{choice}=..."
+    return "keep only one" if choice == "sheet" else "use only one in the header"
 
 
 def holds_json(path: Path, text: str) -> bool:
@@ -175,7 +185,7 @@ def _records(path: Path, names: list[str], grid: Grid, malformed: Malformed) -> 
 
 
 def _json_records(path: Path, text: str, malformed: Malformed) -> Iterator[Record]:
-    for line, value in plain.json_records(path, text, malformed):
+    for line, value in json_records(path, text, malformed):
         if not isinstance(value, dict):
             malformed.add(f"{path}:{line}", "expected a JSON object for each row")
         elif value:

@@ -1,7 +1,6 @@
-"""Reads users' text and JSON, within stated limits."""
+"""Reads users' text, within stated limits."""
 
 import contextlib
-import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -9,11 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from il_nlg.core import InputError
-from il_nlg.plugins.formats.malformed import Malformed
 
 MAX_FILE_BYTES = 200_000_000
 MAX_LINES = 5_000_000
-MAX_ROW_LENGTH, MAX_BULKY_LENGTH = 100_000, 5_000_000
+MAX_ROW_LENGTH = 100_000
 MAX_NESTING = 10
 TOO_LONG = "the row is longer than the limit of {:,} characters"
 TOO_DEEP = f"nested more than the limit of {MAX_NESTING} levels deep"
@@ -115,114 +113,9 @@ def fold_name(name: str) -> str:
     return unicodedata.normalize("NFC", " ".join(name.lower().split()))
 
 
-def member(record: Any, key: str, kind: type, default: Any = None) -> Any:
-    """What a JSON object has under the key, which must be of this kind."""
-    value = record.get(key, default) if isinstance(record, dict) else None
-    if not isinstance(value, kind):
-        wanted = {str: "a text", list: "a list", dict: "an object"}[kind]
-        raise InputError(f"expected an object with {wanted} under {key!r}")
-    return checked_json(value) if kind is str else value
-
-
 def gather(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     """A dictionary in which a repeated key has a list of its values, so that none is lost."""
     found: dict[str, list[Any]] = {}
     for key, value in pairs:
         found.setdefault(key, []).append(value)
     return {key: values if values[1:] else values[0] for key, values in found.items()}
-
-
-_DECODER = json.JSONDecoder(
-    object_pairs_hook=gather,
-    parse_int=str,
-    parse_float=str,
-    parse_constant=lambda _: None,
-    strict=False,
-)
-_BULK_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
-
-
-def decode_json(text: str, start: int = 0, *, bulky: bool = False) -> tuple[Any, int]:
-    """The JSON value at `start`, and where it ends. Numbers stay text, spelt as they are.
-
-    Raises JSONDecodeError, or an InputError without a place.
-    """
-    try:
-        value, stop = (_BULK_DECODER if bulky else _DECODER).raw_decode(text, start)
-    except RecursionError:
-        raise InputError(TOO_DEEP) from None
-    return value if bulky else checked_json(value), stop
-
-
-def checked_json(value: Any, levels: int = MAX_NESTING) -> Any:
-    """Escapes can spell what `read_text` has already dealt with."""
-    if isinstance(value, str):
-        if re.search("[\0\ud800-\udfff]", value):
-            raise InputError("an escape in the JSON stands for no character of text")
-        return unicodedata.normalize("NFC", value)
-    if isinstance(value, list | dict) and not levels:
-        raise InputError(TOO_DEEP)
-    if isinstance(value, dict):
-        return gather(
-            (checked_json(key, 0), checked_json(one, levels - 1)) for key, one in value.items()
-        )
-    return [checked_json(one, levels - 1) for one in value] if isinstance(value, list) else value
-
-
-_SPACE = re.compile(r"(?:\s+|(?:#|//)[^\n]*)*+")
-_WRAPPER = re.compile(r'\{\s*"(?:data|rows|records|examples|items)"\s*:\s*(?=\[)')
-
-
-def json_records(
-    path: Path,
-    text: str,
-    malformed: Malformed | None = None,
-    *,
-    lines: bool = False,
-    bulky: bool = False,
-) -> Iterator[tuple[int, Any]]:
-    """Each item of a JSON list, or each value of JSON Lines, with the line where it starts.
-
-    With `lines`, a list at the start is a record. Comments may stand between records. Records
-    that are `bulky` may be longer, and the caller passes the little it uses to `checked_json`.
-    """
-    limit = MAX_BULKY_LENGTH if bulky else MAX_ROW_LENGTH
-
-    def skip(position: int) -> int:
-        return _SPACE.match(text, position).end()  # type: ignore[union-attr]
-
-    at = skip(0)
-    wrapper = None if lines else _WRAPPER.match(text, at)
-    at = wrapper.end() if wrapper else at
-    listed = not lines and text.startswith("[", at)
-    at = skip(at + listed)
-    line, counted, base, window = 1, 0, 0, text[: 3 * limit]
-    while at < len(text) and not (listed and text[at] == "]"):
-        line, counted = line + text.count("\n", counted, at), at
-        # Decoding from a window keeps one huge record from filling the memory.
-        if at - base > limit:
-            base, window = at, text[at : at + 3 * limit]
-        try:
-            value, stop = decode_json(window, at - base, bulky=bulky)
-        except json.JSONDecodeError as error:
-            reached = len(window) if error.msg.startswith("Unterminated") else error.pos
-            if base + reached - at > limit:
-                raise too_long(f"{path}:{line}", limit) from None
-            line_end = window.find("\n", at - base)
-            if malformed and not listed and window[at - base : line_end].strip() != "{":
-                malformed.add(f"{path}:{line}", f"not valid JSON: {error.msg.lower()}")
-                at = skip(base + line_end) if line_end >= 0 else len(text)
-                continue
-            line += window.count("\n", at - base, error.pos)
-            raise InputError(f"{path}:{line}: not valid JSON: {error.msg.lower()}") from None
-        except InputError as error:
-            raise InputError(f"{path}:{line}: {error}") from None
-        if base + stop - at > limit:
-            raise too_long(f"{path}:{line}", limit)
-        yield line, value
-        at = skip(base + stop)
-        at = skip(at + text.startswith(",", at))
-    if listed and not re.fullmatch(r"\]\s*\}\s*" if wrapper else r"\]\s*", text[at:]):
-        line += text.count("\n", counted, at)
-        problem = "more follows the list of records" if at < len(text) else "the list is cut short"
-        raise InputError(f"{path}:{line}: {problem}")

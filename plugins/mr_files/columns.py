@@ -6,11 +6,12 @@ import json
 import re
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from il_nlg.core import InputError
+from il_nlg.plugins.formats.json_files import decode_json
 from il_nlg.plugins.formats.tables import Record
-from il_nlg.plugins.formats.text_files import decode_json
 from il_nlg.plugins.nlg import parse_mr, parts_of
 
 MR_COLUMN = re.compile(r"mrs?|meaning.?representations?")
@@ -35,6 +36,20 @@ def mr_columns(names: Sequence[str], records: Sequence[Record]) -> list[str]:
     return list(filter(MR_COLUMN.fullmatch, names)) or [
         name for name in filter(PERHAPS_MR_COLUMN.fullmatch, names) if has_mrs(records, name)
     ]
+
+
+def output_columns(names: Sequence[str]) -> list[str]:
+    """Those with a system's texts. Beside an output, a `ref` is only what it should have been."""
+    return list(filter(OUTPUT_COLUMN.fullmatch, names)) or list(
+        filter(TEXT_COLUMN.fullmatch, names)
+    )
+
+
+def only_column(path: Path, found: Sequence[str]) -> str | None:
+    """The one column that was found for some purpose, if any was."""
+    if len(found) > 1:
+        raise InputError(f"{path}: the columns {' and '.join(found)} are rivals; keep one")
+    return found[0] if found else None
 
 
 def has_mrs(records: Sequence[Record], column: str) -> bool:

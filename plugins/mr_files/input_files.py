@@ -79,10 +79,10 @@ def is_input_header(names: Sequence[str], attributes: Collection[str]) -> bool:
     others = [name for name in names if name not in attributes]
     known = len(others) < len(names) or any(map(columns.PERHAPS_MR_COLUMN.fullmatch, names))
     # Cut at its separators, the MR `ask(time,pier,cafe)` has a cell `pier` too.
-    return bool(attributes) and known and not any(map(_is_piece_of_mr, others))
+    return bool(attributes) and known and not any(map(_is_fragment_of_mr, others))
 
 
-def _is_piece_of_mr(cell: str) -> bool:
+def _is_fragment_of_mr(cell: str) -> bool:
     return "=" in cell or any(cell.count(a) != cell.count(b) for a, b in ("()", "[]", "{}"))
 
 
@@ -110,10 +110,8 @@ def _rows(path: Path, records: Sequence[Record], attributes: Collection[str]) ->
     names = column_names(records)
     others = [name for name in names if name not in attributes]
     found = columns.mr_columns(others, records) or list(filter(INPUT_HEADER.fullmatch, others))
-    if len(found) > 1:
-        raise InputError(f"{path}: the columns {' and '.join(found)} are rivals; keep one")
-    if found:
-        return [_from_column(record, found[0]) for record in records]
+    if mr_column := columns.only_column(path, found):
+        return [_from_column(record, mr_column) for record in records]
     # An unknown column stays, so that the model refuses it and no value goes unsaid.
     unused = {
         name

@@ -25,7 +25,7 @@ from il_nlg.plugins.formats import conllu
 from il_nlg.plugins.formats.delimited import delimited
 from il_nlg.plugins.formats.tables import NoHeaderError, column_names, holds_json, read_table
 from il_nlg.plugins.formats.text_files import blaming, numbered_lines, read_text, unquoted
-from il_nlg.plugins.mr_files.columns import OUTPUT_COLUMN, checked_cell, mr_text
+from il_nlg.plugins.mr_files.columns import OUTPUT_COLUMN, checked_cell, mr_text, only_column
 from il_nlg.plugins.nlg import AnyMR, meaning_of
 
 _INPUT_COLUMN = re.compile(r"mrs?|da|meaning.?representation|dialog(ue)?.?act|input|source|src")
@@ -171,16 +171,14 @@ def _table(path: Path, text: str, sheet: str, options: str) -> list[_GivenOutput
             raise
         return None
     names = column_names(records)
-    inputs, outputs = list(filter(_INPUT_COLUMN.fullmatch, names)), _output_columns(names)
-    for found in (inputs, outputs):
-        if len(found) > 1:
-            raise InputError(f"{path}: the columns {' and '.join(found)} are rivals; keep one")
+    inputs = only_column(path, list(filter(_INPUT_COLUMN.fullmatch, names)))
+    outputs = only_column(path, _output_columns(names)) or ""
     entries = []
     for one in records:
-        output = one.text(outputs[0])
+        output = one.text(outputs)
         with blaming(one.place):
-            given = mr_text(one.cells.get(inputs[0], ""), inputs[0]) if inputs else None
-            entries.append(_GivenOutput(one.place, given, checked_cell(output, outputs[0])))
+            given = mr_text(one.cells.get(inputs, ""), inputs) if inputs else None
+            entries.append(_GivenOutput(one.place, given, checked_cell(output, outputs)))
     # `generate --keep-going --json` answers an empty or unreadable line with neither.
     return [entry for entry in entries if entry.input != "" or entry.output]
 

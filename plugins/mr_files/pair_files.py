@@ -29,7 +29,7 @@ def read_pairs(
     malformed = Malformed(advice="nothing was checked")
     records = read_table(
         path,
-        lambda names: len(names) > 1 and bool(_text_columns(names)),
+        lambda names: len(names) > 1 and bool(columns.output_columns(names)),
         expected=_EXPECTED,
         encoding=encoding,
         sheet=sheet,
@@ -43,27 +43,20 @@ def read_pairs(
     return rows
 
 
-def _text_columns(names: Sequence[str]) -> list[str]:
-    """Beside an output, a `ref` is only what it should have been."""
-    found = (filter(one.fullmatch, names) for one in (columns.OUTPUT_COLUMN, columns.TEXT_COLUMN))
-    return next(filter(None, map(list, found)), [])
-
-
 def _rows(
     path: Path, records: Sequence[Record], parse: Callable[[str], AnyMR], malformed: Malformed
 ) -> Iterator[Row]:
     names = column_names(records)
-    texts = _text_columns(names)
+    texts = columns.output_columns(names)
     unused = (columns.OUTPUT_COLUMN, columns.TEXT_COLUMN, columns.BOOKKEEPING)
     others = [name for name in names if not any(one.fullmatch(name) for one in unused)]
-    if len(found := columns.mr_columns(others, records)) > 1:
-        raise InputError(f"{path}: the columns {' and '.join(found)} are rivals; keep one")
+    mr_column = columns.only_column(path, columns.mr_columns(others, records))
     if records and not others:
         raise InputError(f"{path}: expected {_EXPECTED}")
     for record in records:
         with malformed.row(record.place):
-            if found:
-                mr = parse(columns.mr_text(record.cells.get(found[0]) or "", found[0]))
+            if mr_column:
+                mr = parse(columns.mr_text(record.cells.get(mr_column) or "", mr_column))
             else:
                 mr = parse(columns.attributes_as_json(record, others))
             said = columns.texts_in(record, texts) or [""]

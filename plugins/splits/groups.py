@@ -49,9 +49,9 @@ class GroupSplit(Split):
     def hold_out(
         self, name: str, rows: Sequence[Row], shares: Mapping[str, float]
     ) -> dict[str, list[Row]]:
-        """Take these shares of the groups out of train, but never the last to teach something."""
+        """Take these shares of the groups out of train, but never the last that has a feature."""
         keys = [_key(row) for row in rows]
-        lessons = {key: _lessons(row) for key, row in zip(keys, rows, strict=True)}
+        features = {key: _features(row) for key, row in zip(keys, rows, strict=True)}
         groups = self._shuffled(keys, "held out")
         if len(groups) < MIN_GROUPS and any(shares.values()):
             warn(
@@ -59,14 +59,14 @@ class GroupSplit(Split):
                 f"({MIN_GROUPS} are needed), so none is held out of training"
             )
             return {"train": list(rows)}
-        teachers = Counter(lesson for group in groups for lesson in lessons[group])
+        groups_with = Counter(feature for group in groups for feature in features[group])
         wanted = [
             split for split, share in shares.items() for _ in range(round(share * len(groups)))
         ]
         split_of = {}
         for group in groups:
-            if wanted and all(teachers[lesson] > 1 for lesson in lessons[group]):
-                teachers.subtract(lessons[group])
+            if wanted and all(groups_with[feature] > 1 for feature in features[group]):
+                groups_with.subtract(features[group])
                 split_of[group] = wanted.pop()
         splits: dict[str, list[Row]] = {}
         for row, key in zip(rows, keys, strict=True):
@@ -102,7 +102,7 @@ def _key(row: Row) -> str:
     return row.group or repr(row.input)
 
 
-def _lessons(row: Row) -> set[Hashable]:
+def _features(row: Row) -> set[Hashable]:
     """The act, attributes and yes/no values that a model can only say if it has seen them."""
     parts = parts_of(row.input) if isinstance(row.input, AnyMR) else ()
     items = {(item.attribute, item.special) for part in parts for item in part.items}

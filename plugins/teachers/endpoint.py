@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import attrs
 
 from il_nlg.core import InputError, PluginError, Teacher, Teaching, option, warn
-from il_nlg.plugins.formats.text_files import checked_json
+from il_nlg.plugins.formats.json_files import checked_json
 from il_nlg.plugins.formats.web import RequestError, request, with_retries
 
 INSTRUCTIONS = (

@@ -8,7 +8,8 @@ from collections.abc import Container, Iterator
 from typing import Literal
 
 from il_nlg.core import InputError
-from il_nlg.plugins.formats.text_files import MAX_NESTING, decode_json, fold_name
+from il_nlg.plugins.formats.json_files import decode_json
+from il_nlg.plugins.formats.text_files import MAX_NESTING, fold_name
 from il_nlg.plugins.nlg.mr.structured import (
     MAX_ITEMS,
     MAX_LENGTH,
@@ -120,8 +121,8 @@ def _parse_items(body: str, in_act: bool, known: Container[str]) -> Iterator[tup
         if not in_act and "=" not in match[0]:
             raise InputError("expected act(attribute=value;...), attribute[value], ... or JSON")
         if bare and "," in bare and commas_separate:
-            pieces = _AFTER_COMMA.finditer(bare)
-            if lone := next((piece for piece in pieces if fold_name(piece[1]) in known), None):
+            tails = _AFTER_COMMA.finditer(bare)
+            if lone := next((tail for tail in tails if fold_name(tail[1]) in known), None):
                 bare, at = bare[: lone.start()], match.start(4) + lone.start(1)
             if word := _LONE_WORD.search(bare):
                 raise InputError(

@@ -3,12 +3,8 @@ import json
 import pytest
 
 from il_nlg.core import InputError
-from il_nlg.plugins.formats.text_files import (
-    MAX_ROW_LENGTH,
-    json_records,
-    numbered_lines,
-    read_text,
-)
+from il_nlg.plugins.formats.json_files import json_records
+from il_nlg.plugins.formats.text_files import MAX_ROW_LENGTH, numbered_lines, read_text
 
 
 @pytest.fixture
