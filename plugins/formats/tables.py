@@ -126,10 +126,10 @@ def column_names(records: Iterable[Record]) -> list[str]:
     return list(dict.fromkeys(name for record in records for name in record.cells))
 
 
-def write_csv(rows: Iterable[Sequence[Any]], *, bom: bool = False) -> bytes:
+def write_csv(rows: Iterable[Sequence[Any]], *, bom: bool = False, separator: str = ",") -> bytes:
     """UTF-8 CSV in which no text is a formula. Excel needs `bom` to see that it is UTF-8."""
     file = io.StringIO()
-    csv.writer(file).writerows(
+    csv.writer(file, delimiter=separator).writerows(
         [guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
     return file.getvalue().encode("utf-8-sig" if bom else "utf-8")

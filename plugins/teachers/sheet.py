@@ -24,11 +24,11 @@ from il_nlg.plugins.formats.tables import Record, read_table, write_csv
 from il_nlg.plugins.formats.workbooks import write_workbook
 from il_nlg.plugins.mr_files.columns import checked_cell
 
-SUFFIXES = (".xlsx", ".csv")
-FACTS, SERVES, PROPOSED, MARK, TEXT, MR, CODE = COLUMNS = (
-    *("facts", "inputs served", "proposed", "ok or skip", "text", "mr", "code"),
-)
-WIDTHS = (45, 8, 55, 8, 55, 30, 10)
+SEPARATORS = {".csv": ",", ".tsv": "\t"}
+SUFFIXES = (".xlsx", *SEPARATORS)
+FACTS, SERVES, PROPOSED = "facts", "inputs served", "proposed"
+MARK, TEXT, MR, CODE = "ok or skip", "text", "mr", "code"
+COLUMN_WIDTHS = {FACTS: 45, SERVES: 8, PROPOSED: 55, MARK: 8, TEXT: 55, MR: 30, CODE: 17}
 OK_MARKS, SKIP = ("ok", "x", "y", "yes", "true", "1", "✓"), "skip"
 
 
@@ -38,7 +38,7 @@ class SheetTeacher(Teacher):
 
     approves: ClassVar[bool] = True
 
-    source: str = option("", "The .xlsx or .csv file; by default, a workbook beside the answers")
+    source: str = option("", "Its .xlsx, .csv or .tsv file; by default, beside the answers")
     rows: int = option(50, "How many questions a sheet has, if there is no --budget", minimum=1)
     encoding: str = option("utf-8", "The encoding that a CSV file was saved in, such as cp1252")
     sheet: str = option("", "The sheet to read, in a workbook that has gained others")
@@ -124,14 +124,14 @@ def _code(cell: str) -> str:
 
 
 def _write(path: Path, questions: Sequence[Question], proposals: Sequence[str]) -> None:
-    rows: list[Sequence[str]] = [COLUMNS]
+    rows = [list(COLUMN_WIDTHS)]
     for question, proposed in zip(questions, proposals, strict=True):
         code = f"{_code(question.mr)}-{_code(proposed)}"
         rows.append([question.facts, str(question.serves), proposed, "", "", question.mr, code])
-    is_workbook = path.suffix.lower() == ".xlsx"
-    write_atomically(
-        path, write_workbook(rows, WIDTHS) if is_workbook else write_csv(rows, bom=True)
-    )
+    if (suffix := path.suffix.lower()) == ".xlsx":
+        write_atomically(path, write_workbook(rows, list(COLUMN_WIDTHS.values())))
+    else:
+        write_atomically(path, write_csv(rows, bom=True, separator=SEPARATORS[suffix]))
 
 
 def _set_aside(path: Path) -> Path:
