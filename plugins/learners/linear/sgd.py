@@ -36,7 +36,8 @@ class Sgd(LinearLearner):
         from scipy.sparse import csr_matrix
         from sklearn.linear_model import SGDClassifier
 
-        scratch, vector = fit.scratch(), fit.vector(len(examples))
+        # A single violator is listed twice below, so there must be room for two.
+        scratch, vector = fit.scratch(), fit.vector(max(len(examples), 2))
         ends, margins = np.zeros(len(examples) + 1, np.int32), np.zeros(len(examples))
         fit.run(find_violations, examples, scratch, vector, ends, margins)
         violators = examples[margins > 0]
