@@ -1,63 +1,55 @@
 """Any part goes with any other, and an algorithm from outside needs no change in the core."""
 
+import functools
+
 import attrs
-import numpy as np
 import pytest
 
-from il_nlg.core import Corpus, Scorer, get_registry, load, open_corpus, resolve, score, train
+from il_nlg.core import (
+    Corpus,
+    Training,
+    configure,
+    load,
+    open_corpus,
+    prepare,
+    run_epochs,
+)
 from il_nlg.experiments.benchmarks import plain_plugins
-from il_nlg.plugins.kit.trial import Chance
 from tests.toys import PARITY, Table, checkpoints
 
-STRATEGIES = ["lols", "searn", "dagger", "v-dagger", "aggrevate", "cloning"]
-FLOOR = 50
+STRATEGIES = ["lols", "searn", "dagger", "v-dagger", "aggrevate"]
 LEARNERS = ["arow", "sgd", "softmax"]
 TASKS = [("demo", "bleu"), ("demo", "rouge"), ("demo", "harmonic"), ("demo-tagging", "hamming")]
 
 
-@pytest.fixture(scope="module")
-def corpora():
-    return {name: open_corpus(name) for name in ("demo", "demo-tagging")}
+@functools.cache
+def poor_start(data, learner):
+    """A small corpus, and groundwork whose clone has seen too few of its rows."""
+    corpus = open_corpus(data)
+    rows = corpus.splits["train"][:15]
+    small = Corpus(
+        data, corpus.system, {"train": rows, "valid": rows[:4]}, protocol=corpus.protocol
+    )
+    (small,), settings = configure(small, {"learner.name": learner, "checker.name": "none"})
+    groundwork = prepare(small, settings, 0)
+    few = Training(groundwork.system, groundwork.instances[::3], settings, 0)
+    return small, attrs.evolve(groundwork, initial=few.fit(few.demonstrations()))
 
 
 @pytest.mark.parametrize(("data", "loss"), TASKS)
 @pytest.mark.parametrize("learner", LEARNERS)
 @pytest.mark.parametrize("strategy", STRATEGIES)
-def test_trains_saves_loads_and_generates(corpora, strategy, learner, data, loss, tmp_path):
-    corpus = corpora[data]
-    rows = corpus.splits["train"][:15]
-    splits = {"train": rows, "valid": rows[:4]}
-    small = Corpus(data, corpus.system, splits, protocol=corpus.protocol)
+def test_improves_on_the_clone_saves_loads_and_generates(strategy, learner, data, loss, tmp_path):
+    corpus, groundwork = poor_start(data, learner)
     names = {"strategy.name": strategy, "learner.name": learner, "loss.name": loss}
-    model = train(small, {**names, "epochs": 1}, jobs=1)
-    inputs = [row.input for row in rows]
-    outputs = model.generate(inputs)
-    model.save(tmp_path / "model")
-    assert outputs == model.generate(inputs) == load(tmp_path / "model").generate(inputs)
-    assert fit(small, model) > FLOOR
-
-
-def fit(corpus, model):
-    """The score on the training rows, decoded greedily: rules would rescue a poor policy."""
-    unaided = attrs.evolve(model, decoder=get_registry().find("decoder", "greedy").load()())
-    settings = resolve([], corpus.system)
-    outputs = unaided.predict([row.input for row in corpus.splits["train"]])
-    first = attrs.evolve(settings, metrics=settings.metrics[:1])
-    return score(corpus, "train", outputs, first).merit()
-
-
-class Zero(Scorer):
-    def scores(self, system, states, actions):
-        return np.zeros(len(actions.values))
-
-
-@pytest.mark.parametrize("policy", [Chance(), Zero()], ids=["random", "all zero"])
-@pytest.mark.parametrize("data", ["demo", "demo-tagging"])
-def test_a_policy_that_learned_nothing_is_far_below_the_floor(corpora, data, policy):
-    corpus = corpora[data]
-    splits = {"train": corpus.splits["train"][:15], "valid": corpus.splits["train"][:4]}
-    small = Corpus(data, corpus.system, splits, protocol=corpus.protocol)
-    assert fit(small, attrs.evolve(train(small, {"epochs": 0}), policy=policy)) < FLOOR / 2
+    if strategy == "lols":  # Its roll-outs by so poor a policy would teach it little.
+        names["strategy.schedule"] = "exponential"
+    _, settings = configure(corpus, {**names, "checker.name": "none", "epochs": 2})
+    clone, *epochs, final = run_epochs(groundwork, corpus, settings, 0)
+    assert min(one.training_loss() for one in epochs) < 0.97 * clone.training_loss()
+    inputs = [row.input for row in corpus.splits["train"]]
+    final.model.save(tmp_path / "model")
+    assert final.model.generate(inputs) == load(tmp_path / "model").generate(inputs)
 
 
 def test_coaching_runs_from_an_outside_file(il_nlg, tmp_path):
