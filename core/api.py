@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from il_nlg.core.data import Corpus
+from il_nlg.core.errors import warn
 from il_nlg.core.layers import Layer
 from il_nlg.core.loop import prepare, run_epochs
 from il_nlg.core.model import Model
@@ -51,7 +52,10 @@ def train(
     folds, resolved = configure(data, settings)
     jobs = jobs or usable_cores()
     groundwork = prepare(folds[0], resolved, seed, jobs, progress)
-    return deque(run_epochs(groundwork, folds[0], resolved, seed, jobs, progress), 1)[0].model
+    (final,) = deque(run_epochs(groundwork, folds[0], resolved, seed, jobs, progress), 1)
+    if final.note:
+        warn(final.note)
+    return final.model
 
 
 def evaluate(

@@ -12,7 +12,7 @@ from il_nlg.core.arrays import Array
 from il_nlg.core.asking import Answers
 from il_nlg.core.blame import blaming_plugins
 from il_nlg.core.data import Corpus, Row
-from il_nlg.core.errors import InputError, PluginError, StopTraining, warn
+from il_nlg.core.errors import InputError, PluginError, StopTraining
 from il_nlg.core.model import Model
 from il_nlg.core.parts import Progress
 from il_nlg.core.policies import Policy, Scorer
@@ -62,6 +62,8 @@ class Checkpoint:
     cpu_seconds: float = 0.0
     validated: bool = False
     """Whether the strategy has chosen by validation, and so depends on the decoder."""
+    note: str = ""
+    """What the user should be told of the final policy, if anything."""
 
     @blaming_plugins()
     def training_loss(self) -> float:
@@ -137,7 +139,6 @@ def run_epochs(
                 break
             except StopIteration as stop:
                 policy = stop.value
-                run.warn_if_clone(policy)
                 break
         yield from run.checkpoint(training.epoch, policy)
     yield from run.checkpoint("final", policy)
@@ -160,6 +161,7 @@ class _Run:
         spent = (groundwork.seconds, groundwork.cpu_seconds)
         self._started = _clocks() - (spent if reused else groundwork.before_cloning)
         self._earlier_calls = groundwork.expert_calls if reused else 0
+        self._validated = False
         self._merits: WeakKeyDictionary[Policy, float] = WeakKeyDictionary()
         if decoder := settings.build("decoder"):
             decoder.learn(system, instances)
@@ -187,17 +189,19 @@ class _Run:
             )
         model = attrs.evolve(self._model, policy=policy)
         work = counts["rollouts"], counts["expert_calls"] + self._earlier_calls
+        note = self._note_on(policy) if epoch == "final" else ""
         with self._off_the_clock() as (seconds, cpu):
-            yield Checkpoint(epoch, model, seconds, *work, training, cpu, "validations" in counts)
+            yield Checkpoint(epoch, model, seconds, *work, training, cpu, self._validated, note)
 
-    def warn_if_clone(self, kept: Policy) -> None:
+    def _note_on(self, final: Policy) -> str:
         training = self.training
-        if training.cloned and kept is training.initial and kept in self._merits:
-            measure = self._validation.metric or training.settings.label("loss")
-            warn(f"kept the clone: no epoch did as well on validation, by {measure}")
+        if not (training.cloned and final is training.initial and final in self._merits):
+            return ""
+        measure = self._validation.metric or training.settings.label("loss")
+        return f"kept the clone: no epoch did as well on validation, by {measure}"
 
     def _merit(self, policy: Policy) -> float:
-        self.training.tally.add("validations", 1)
+        self._validated = True
         with self._off_the_clock():
             if policy not in self._merits:
                 self._merits[policy] = self._validation.merit(policy)

@@ -8,7 +8,7 @@ from typing import Any
 import attrs
 
 from il_nlg.core.blame import blaming_plugins
-from il_nlg.core.data import Corpus
+from il_nlg.core.data import Corpus, Reader, Source
 from il_nlg.core.errors import InputError, PluginError, unknown, warn
 from il_nlg.core.idle import idle_keys
 from il_nlg.core.layers import Layer
@@ -186,9 +186,10 @@ def _choose(
     if missing := sorted(getattr(component, "__abstractmethods__", ())):
         raise PluginError(f"{kind} {name!r} must define {', '.join(missing)}")
     options = dict(recipe.get((kind, name), {}))
-    for layer in layers if table == "corpus" and "rows_for" in options_of(component) else ():
-        if "system.name" in layer.values:
-            options["rows_for"] = layer.values["system.name"]
+    if isinstance(component, type) and issubclass(component, Source | Reader):
+        for layer in layers:
+            if component.system_option and "system.name" in layer.values:
+                options[component.system_option] = layer.values["system.name"]
     for layer, meant in zip(layers, meant_for, strict=True):
         replaced = options_of(registry.find(kind, meant or name).load())
         for option_name, value in _table(layer, table).items():

@@ -2,23 +2,24 @@
 
 import contextlib
 import importlib
+import logging
 import sys
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from il_nlg.core import InputError, Layer, PluginError, usable_cores, warn
+from il_nlg.core import Corpus, InputError, Layer, PluginError, usable_cores, warn
 from il_nlg.experiments.runner.execute.cluster import ClusterWorkers
 from il_nlg.experiments.runner.execute.schedule import Schedule
 from il_nlg.experiments.runner.execute.workers import Failure, LocalWorkers, Workers
 from il_nlg.experiments.runner.plan.experiment import Experiment, plain_values, read_experiment
-from il_nlg.experiments.runner.plan.idle_keys import filtering_warnings
 from il_nlg.experiments.runner.plan.runs import Plan, Run, plan
 from il_nlg.experiments.runner.report.publish import Report, compose
 from il_nlg.experiments.runner.store.folder import Folder, slug
+from il_nlg.experiments.runner.store.records import Epoch
 from il_nlg.experiments.runner.store.summarise import summarise
 from il_nlg.plugins.formats.console import printable, progress_bar
 from il_nlg.plugins.formats.tables import write_csv
@@ -51,7 +52,7 @@ def run(
     experiment: str | Path | Mapping[str, Any],
     out: str | Path | None = None,
     *,
-    data: str | Path | Sequence[str | Path] = (),
+    data: str | Path | Corpus | Sequence[str | Path | Corpus] = (),
     settings: Mapping[str, Any] | None = None,
     jobs: int | None = None,
     cluster: str | None = None,
@@ -63,18 +64,9 @@ def run(
     """
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be at least 1, not {jobs}")
-    corpora = [data] if isinstance(data, str | Path) else data
-    said = Counter[str]()
-
-    def is_new(message: str) -> bool:
-        """As on the command line: every arm and seed would otherwise repeat a warning."""
-        said[message] += 1
-        return said[message] == 1
-
-    with filtering_warnings(is_new):
-        read = read_experiment(
-            experiment, Layer(plain_values(settings or {})), [*map(str, corpora)]
-        )
+    corpora = plain_values([data] if isinstance(data, str | Path | Corpus) else list(data))
+    with _each_warning_once():
+        read = read_experiment(experiment, Layer(plain_values(settings or {})), corpora)
         name = slug(read.title) if isinstance(experiment, Mapping) else read.name
         result = sweep(read, Path(out or Path("runs", name)), jobs, cluster)
     if result.failures:
@@ -83,6 +75,22 @@ def run(
             raise (InputError if result.status == 2 else PluginError)(f"{failed} failed: {why}")
         warn(f"{len(result.failures)} runs failed, so their arms are left out; see `failures`")
     return result
+
+
+@contextlib.contextmanager
+def _each_warning_once() -> Iterator[None]:
+    """As on the command line: every arm and seed would otherwise repeat a warning."""
+    said = Counter[str]()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        said[record.getMessage()] += 1
+        return said[record.getMessage()] == 1
+
+    logging.getLogger("il_nlg").addFilter(is_new)
+    try:
+        yield
+    finally:
+        logging.getLogger("il_nlg").removeFilter(is_new)
 
 
 def list_runs(experiment: Experiment, path: Path) -> None:
@@ -127,13 +135,17 @@ def _execute(
                 folder.save_failure(one, result.trace or result.message)
             else:
                 folder.save(one, result)
-                news = f"trained in {result.record.epochs[-1].cpu_seconds:.1f} CPU seconds"
-                news = "scored" if one.seed is None else news
+                news = "scored" if one.seed is None else _news(result.record.epochs[-1])
             _say(f"[{done}/{len(runs)}] {one}: {news}")
             progress("runs", done, len(runs))
             # Now, while other runs go on, rather than at the end with every other core idle.
             importlib.import_module("il_nlg.experiments.runner.report.figures")
     return failures
+
+
+def _news(final: Epoch) -> str:
+    trained = f"trained in {final.cpu_seconds:.1f} CPU seconds"
+    return f"{trained}, and {final.note}" if final.note else trained
 
 
 def _say(line: str) -> None:

@@ -6,7 +6,7 @@ import sys
 import threading
 from typing import Any
 
-from il_nlg.core import Corpus, Model, Progress, Settings, StopTraining, prepare, run_epochs
+from il_nlg.core import Corpus, Model, Progress, Settings, StopTraining, prepare, run_epochs, warn
 
 
 def train_until_stopped(
@@ -22,6 +22,8 @@ def train_until_stopped(
         for checkpoint in run_epochs(groundwork, corpus, settings, seed, jobs, interrupts.report):
             if interrupts.heard:
                 return checkpoint.model, True
+    if checkpoint.note:
+        warn(checkpoint.note)
     return checkpoint.model, False
 
 

@@ -24,8 +24,6 @@ NEURAL = Preset(
         # Without the anchor, BLEU pays the policy to drop the "and" between two verbs.
         ("learner", "lstm", "generation"): {"hidden": 192, "embedding": 96, "anchor": 0.1},
         ("system", "generation"): {**BEST.options["system", "generation"], "beam": 12},
-        # On validation, the LSTM does as well without this check.
-        ("decoder", "faithful"): {"without": ["punctuation"]},
     },
     {"generation": {"loss": "bleu"}},
 )

@@ -244,3 +244,11 @@ def test_stopping_from_python_gives_the_model_so_far(plug, strategy, kept):
         points = []
     assert [point.epoch for point in points] == [*range(kept + 1), "final"]
     assert points[-1].model.policy is points[-2].model.policy
+
+
+def test_sgd_learns_from_a_single_word():
+    """Each of its rounds then has one example, which it lists twice."""
+    rows = {"train": [Row(("goats",), ("NOUN",)), Row(("eat",), ("VERB",))]}
+    settings = {"learner.name": "sgd", "epochs": 0, "split": {"valid_share": 0, "test_share": 0}}
+    model = train(Corpus("two", "tagging", rows), settings, jobs=1)
+    assert model.generate(["goats", "eat"]) == ["NOUN", "VERB"]

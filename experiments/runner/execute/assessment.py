@@ -19,20 +19,23 @@ class SplitOutputs(NamedTuple):
     texts: Sequence[str]
     """One for each row."""
     doubts: dict[int, list[str]]
-    """The model's own, by row."""
+    """The model's own, by row. Only the final and the best policy's are looked for."""
 
 
-Policies = Sequence[tuple[Epoch, Mapping[str, SplitOutputs]]]
-"""Each policy of a run, with its outputs for each split."""
+class RunOutputs(NamedTuple):
+    policies: Sequence[tuple[Epoch, Mapping[str, SplitOutputs]]]
+    """Each policy of a run, with its outputs for each split."""
+    best: int
+    """Which of them validates best."""
 
 
-def assess(run: Run, corpus: Corpus, policies: Policies, threads: int) -> RunResult:
-    settings = run.settings
+def assess(run: Run, corpus: Corpus, found: RunOutputs, threads: int) -> RunResult:
+    settings, policies = run.settings, found.policies
     sums: defaultdict[str, list[Array]] = defaultdict(list)
-    samples, sizes, signatures, merits = {}, {}, {}, [0.0] * len(policies)
+    samples, sizes, signatures = {}, {}, {}
     for split in policies[0][1]:
         groups, checksum = _groups(corpus, split, settings, run.fold.number)
-        for number, (epoch, outputs) in enumerate(policies):
+        for epoch, outputs in policies:
             scores = score(corpus, split, outputs[split].texts, settings)
             for subset, rows in scores.subsets.items():
                 for name, lines in scores.statistics.items():
@@ -41,13 +44,11 @@ def assess(run: Run, corpus: Corpus, policies: Policies, threads: int) -> RunRes
                     sums[f"{split}/{subset}/{name}"].append(summed)
                 totals = scores.totals(subset) if len(rows) else {}
                 epoch.scores.update({f"{split}/{subset}/{m}": one for m, one in totals.items()})
-            if split == "valid":
-                merits[number] = scores.merit()
         signatures[split] = scores.signature
         for subset, rows in scores.subsets.items():
             sizes[f"{split}/{subset}"] = np.bincount(groups[rows], minlength=GROUPS)
             samples[f"{split}/{subset}"] = digest([checksum, rows, groups])
-    best, best_outputs = policies[max(reversed(range(len(policies))), key=merits.__getitem__)]
+    best, best_outputs = policies[found.best]
     files = {split: (split, one) for split, one in policies[-1][1].items()}
     if best.name != "final":
         files |= {f"{split}.best": (split, one) for split, one in best_outputs.items()}

@@ -10,6 +10,7 @@ from il_nlg.core import (
     Baseline,
     Batch,
     Corpus,
+    Instance,
     Row,
     Settings,
     States,
@@ -36,7 +37,9 @@ class ExpertArm(Baseline):
     def outputs_with(self, corpus: Corpus, split: str, settings: Settings) -> Sequence[str]:
         # The system learns from the scored rows, so that it has an action for all that they hold.
         rows, system = corpus.splits[split], settings.build("system")
-        instances = system.learn(rows, settings.build("aligner"), 0)
+        system.meet(settings.build("learner"), corpus.descriptions)
+        learned = system.learn(rows, settings.build("aligner"), 0)
+        instances = [instance for instance in learned if not instance.textless]
         expert = Training(system, instances, settings, 0).expert
         finished: dict[str, dict[str, States]] = {}
         for first in range(0, len(instances), INSTANCES_AT_ONCE):
@@ -44,7 +47,7 @@ class ExpertArm(Baseline):
             finish(system, states := begin(system, Batch(some)), expert)
             for n, instance in enumerate(some):
                 wanted = system.show(system.references(instance)[0])
-                finished.setdefault(repr(instance.input), {})[wanted] = states[n : n + 1]
+                finished.setdefault(_start_of(system, instance), {})[wanted] = states[n : n + 1]
         texts = [_output(system, row, finished) for row in rows]
         if missing := texts.count(None):
             warn(
@@ -53,6 +56,12 @@ class ExpertArm(Baseline):
             )
         pairs = zip(texts, rows, strict=True)
         return [system.show(row.reference) if text is None else text for text, row in pairs]
+
+
+def _start_of(system: System, instance: Instance) -> str:
+    """How the system would start the instance's input if it were new."""
+    fresh = instance if instance.source is None else system.instance_for(instance.source)
+    return repr(fresh.input)
 
 
 def _output(system: System, row: Row, finished: Mapping[str, Mapping[str, States]]) -> str | None:

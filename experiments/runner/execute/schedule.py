@@ -100,11 +100,16 @@ class Schedule:
             job.group.groundwork = None if failed else outcome.value
             return
         self._seconds[job.runs[0].arm] = time.monotonic() - job.started
-        # Likewise, if runs failed together, the fault may be one decoder's.
-        values = [outcome.value] * (len(job.runs) == 1) if failed else outcome.value
+        if not failed:
+            values = outcome.value
+        elif len(job.runs) == 1:
+            values = [outcome.value]
+        else:  # Likewise, if runs failed together, the fault may be one decoder's.
+            values = []
         if left := job.runs[len(values) :]:
             job.group.waiting += [[run] for run in left]
-            self._open += [job.group] * (job.group not in self._open)
+            if job.group not in self._open:
+                self._open.append(job.group)
         for run, value in zip(job.runs, values, strict=False):
             if self._scoring and not failed:
                 corpus = unpack(run.fold.packed)  # A copy, whose caches are dropped in time.

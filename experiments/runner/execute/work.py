@@ -2,22 +2,34 @@
 
 import functools
 import pickle
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Literal
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal
 
 import attrs
 import cloudpickle
 import numpy as np
 
-from il_nlg.core import Array, Checkpoint, Corpus, Groundwork, Model, Policy, prepare, run_epochs
-from il_nlg.experiments.runner.execute.assessment import Policies, SplitOutputs, assess
+from il_nlg.core import (
+    Array,
+    Checkpoint,
+    Corpus,
+    Groundwork,
+    Model,
+    Output,
+    Policy,
+    prepare,
+    run_epochs,
+    score,
+)
+from il_nlg.experiments.runner.execute.assessment import RunOutputs, SplitOutputs, assess
 from il_nlg.experiments.runner.execute.compiling import COMPILER
 from il_nlg.experiments.runner.plan.runs import SCORED_SPLITS, Run, baseline_outputs
 from il_nlg.experiments.runner.plan.user_code import UserCode
 from il_nlg.experiments.runner.store.records import Epoch, RunResult
 
 Goal = Literal["groundwork", "outputs", "result"]
-BySplit = Mapping[str, SplitOutputs]
+Written = Mapping[str, Output]
+"""A policy's output for the `repr` of each input, before the checker has seen it."""
 
 
 @attrs.frozen(eq=False)
@@ -34,16 +46,17 @@ class Task:
     goal: Goal
 
 
-def perform(task: Task) -> Sequence[RunResult | Policies] | bytes | None:
+def perform(task: Task) -> Sequence[RunResult | RunOutputs] | bytes | None:
     """Pickled groundwork (None if it can't be pickled), or what the goal names for each run.
 
     If the training turns out to depend on the decoder, only the first run is done.
     """
     run, corpus = task.runs[0], unpack(task.corpus)
-    found: Sequence[Policies]
+    found: Sequence[RunOutputs]
     if run.seed is None:
         texts = run.outputs or baseline_outputs(corpus, run.settings)
-        found = [[(Epoch("final"), {split: SplitOutputs(one, {}) for split, one in texts.items()})]]
+        outputs = {split: SplitOutputs(one, {}) for split, one in texts.items()}
+        found = [RunOutputs([(Epoch("final"), outputs)], 0)]
     else:
         groundwork, initial = pickle.loads(task.groundwork) if task.groundwork else (None, {})
         groundwork = groundwork or _prepare(task, run.seed, corpus)
@@ -88,8 +101,8 @@ def _decoder(run: Run) -> str:
 
 
 def _train(
-    task: Task, seed: int, corpus: Corpus, groundwork: Groundwork, initial: Mapping[str, BySplit]
-) -> list[Policies]:
+    task: Task, seed: int, corpus: Corpus, groundwork: Groundwork, initial: Mapping[str, Written]
+) -> list[RunOutputs]:
     """Trains for the first run, and decodes each of its policies for every run."""
 
     def checkpoints(run: Run) -> Iterator[tuple[Checkpoint, Array]]:
@@ -101,47 +114,76 @@ def _train(
             yield point, spent
             mark = COMPILER.spent
 
-    def decoding(run: Run, model: Model) -> Callable[[Policy], BySplit]:
-        known = {groundwork.initial: initial[key]} if (key := _decoder(run)) in initial else {}
-        return functools.cache(
-            lambda policy: (
-                known.get(policy)
-                or _decode(attrs.evolve(model, policy=policy), corpus, task.threads)
-            )
-        )
+    def outputs(run: Run, model: Model, points: Sequence[tuple[Epoch, Policy]]) -> RunOutputs:
+        written = {groundwork.initial: initial[key]} if (key := _decoder(run)) in initial else {}
+        for policy in dict.fromkeys(policy for _, policy in points if policy not in written):
+            written[policy] = _decode(attrs.evolve(model, policy=policy), corpus, task.threads)
+        return _collated(run, corpus, model, [(epoch, written[one]) for epoch, one in points])
 
     first, *others = task.runs
-    points, policies = [], []
+    points, times = [], []
     for point, spent in checkpoints(first):
-        if point.epoch == 0:
-            decode, started = decoding(first, point.model), spent
         seconds, cpu_seconds = spent.round(4).tolist()
         work = (seconds, cpu_seconds, int(point.rollouts), int(point.expert_calls))
-        epoch = Epoch(str(point.epoch), *work, point.training_loss())
-        points.append((epoch, point.model.policy, spent))
-        policies.append((epoch, decode(point.model.policy)))
-    found: list[Policies] = [policies]
+        epoch = Epoch(str(point.epoch), *work, point.training_loss(), note=point.note)
+        points.append((epoch, point.model.policy))
+        times.append(spent)
+    found = [outputs(first, point.model, points)]
     for run in () if point.validated else others:
         # Its own first checkpoint has its decoder, and the time that this took to learn.
         own, own_start = next(checkpoints(run))
-        decode, policies = decoding(run, own.model), []
-        for epoch, policy, spent in points:
-            seconds, cpu_seconds = (spent - started + own_start).round(4).tolist()
+        retimed = []
+        for (epoch, policy), spent in zip(points, times, strict=True):
+            seconds, cpu_seconds = (spent - times[0] + own_start).round(4).tolist()
             epoch = attrs.evolve(epoch, seconds=seconds, cpu_seconds=cpu_seconds, scores={})
-            policies.append((epoch, decode(policy)))
-        found.append(policies)
+            retimed.append((epoch, policy))
+        found.append(outputs(run, own.model, retimed))
     return found
 
 
-def _decode(model: Model, corpus: Corpus, threads: int) -> BySplit:
+def _inputs(corpus: Corpus) -> dict[str, Any]:
+    rows = (row for split in SCORED_SPLITS for row in corpus.splits.get(split, ()))
+    return {repr(row.input): row.input for row in rows}
+
+
+def _decode(model: Model, corpus: Corpus, threads: int) -> Written:
     """Decodes each distinct input once."""
-    splits = {split: rows for split in SCORED_SPLITS if (rows := corpus.splits.get(split))}
-    inputs = {repr(row.input): row.input for rows in splits.values() for row in rows}
-    best = (outputs[0] for outputs in model.write(list(inputs.values()), 1, threads))
-    written = dict(zip(inputs, best, strict=True))
-    found = {}
-    for split, rows in splits.items():
-        outputs = [written[repr(row.input)] for row in rows]
-        doubts = {n: list(map(str, one.doubts)) for n, one in enumerate(outputs) if one.doubts}
-        found[split] = SplitOutputs([one.text for one in outputs], doubts)
-    return found
+    inputs = _inputs(corpus)
+    found = attrs.evolve(model, checker=None).write(list(inputs.values()), 1, threads)
+    return {key: _bare(best) for key, (best, *_) in zip(inputs, found, strict=True)}
+
+
+def _bare(output: Output) -> Output:
+    """Without its state, which holds a whole batch in memory."""
+    return output._replace(doubts=tuple(output.doubts), state=None)
+
+
+def _collated(
+    run: Run, corpus: Corpus, model: Model, points: Sequence[tuple[Epoch, Written]]
+) -> RunOutputs:
+    """The outputs by row. The checker sees only those that the run folder keeps."""
+    splits = {split: corpus.splits.get(split, ()) for split in SCORED_SPLITS}
+    keys = {split: [repr(row.input) for row in rows] for split, rows in splits.items() if rows}
+    inputs, headline = _inputs(corpus), attrs.evolve(run.settings, metrics=run.settings.metrics[:1])
+
+    def merit(number: int) -> float:
+        texts = [points[number][1][key].text for key in keys["valid"]]
+        return score(corpus, "valid", texts, headline).merit()
+
+    @functools.cache
+    def doubts(key: str, output: Output) -> list[str]:
+        checked = model.checker.doubted(inputs[key], output) if model.checker else output
+        return list(map(str, checked.doubts))
+
+    def by_row(written: Written, keys: Sequence[str], kept: bool) -> SplitOutputs:
+        found = (doubts(key, written[key]) for key in keys) if kept else ()
+        doubted = {row: some for row, some in enumerate(found) if some}
+        return SplitOutputs([written[key].text for key in keys], doubted)
+
+    final = len(points) - 1
+    best = max(range(final, -1, -1), key=merit) if "valid" in keys else final
+    policies = [
+        (epoch, {split: by_row(written, keys[split], n in (best, final)) for split in keys})
+        for n, (epoch, written) in enumerate(points)
+    ]
+    return RunOutputs(policies, best)

@@ -9,7 +9,7 @@ from typing import Any
 
 import attrs
 
-from il_nlg.core import InputError, Layer, get_registry, warn
+from il_nlg.core import InputError, Layer, Reward, get_registry, warn
 from il_nlg.plugins.formats.console import printable
 
 MAX_CANDIDATES = 1_000
@@ -61,7 +61,9 @@ class _ArmTable:
 
 def show(value: Any) -> str:
     """A setting as an experiment file has it, but for the quotes around a string."""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, str | Reward):
+        return str(value)
+    return json.dumps(value, ensure_ascii=False, default=str)
 
 
 def canonical(value: Any) -> str:

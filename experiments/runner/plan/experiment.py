@@ -2,7 +2,6 @@
 
 import difflib
 import importlib.util
-import json
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 
 import attrs
 
-from il_nlg.core import InputError, Layer, get_registry, unknown, warn
+from il_nlg.core import Corpus, InputError, Layer, Reward, get_registry, unknown, warn
 from il_nlg.experiments.runner.plan.arms import (
     Arm,
     axes,
@@ -63,8 +62,8 @@ class CitedScores:
 class Experiment:
     name: str
     title: str
-    data: Sequence[tuple[str, str]]
-    """Each corpus, and where it was named."""
+    data: Sequence[tuple[str | Corpus, str]]
+    """Each corpus, or its name or path, and where it was named."""
     seeds: Sequence[int]
     arms: Sequence[Arm]
     varied: Sequence[str]
@@ -80,7 +79,7 @@ class Experiment:
 def read_experiment(
     source: str | Path | Mapping[str, Any],
     assigned: Layer,
-    data: Sequence[str] = (),
+    data: Sequence[str | Corpus] = (),
     plugins: Sequence[Path] = (),
     encoding: str = "utf-8",
 ) -> Experiment:
@@ -102,13 +101,14 @@ def read_experiment(
             files += [(base / one).resolve() for one in _strings(layer, "plugins")]
             get_registry().load_files(files)
     shared, *listed = (_anchored(layer, file.path.parent) for layer in (top, *listed))
+    assigned = _with_rewards(assigned, Path())
     last = without(assigned, *OWN_KEYS, "plugins")
     grid, tune = (axes([shared, assigned], table, last) for table in ("grid", "tune"))
     if both := grid.keys() & tune.keys():
         raise InputError(f"{file.path}: {min(both)} is under both grid and tune")
     arms, varied = expand(without(shared, *OWN_KEYS), listed, last, grid, tune)
     corpora = _corpora(data, _setter(layers, "data"), top)
-    chosen = [Path(one).stem for one, place in corpora if place.startswith("--")]
+    chosen = [Path(name_of(one)).stem for one, place in corpora if place.startswith("--")]
     return Experiment(
         name="-".join([file.path.stem, *chosen]),
         title=one_line(_setter(layers, "title"), "title") or file.path.stem,
@@ -123,22 +123,31 @@ def read_experiment(
     )
 
 
-def plain_values(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Python's values as a TOML file would give them: paths as strings, ranges as lists."""
+def plain_values(value: Any) -> Any:
+    """Python's values as a TOML file would give them: paths as strings, ranges as lists.
 
-    def plain(value: Any) -> Any:
-        if isinstance(value, os.PathLike):
-            return os.fspath(value)
-        if isinstance(value, Mapping | range):
-            return dict(value) if isinstance(value, Mapping) else list(value)
-        if hasattr(value, "tolist"):
-            return value.tolist()
-        raise InputError(
-            f"{value!r:.100} can't be a setting; register a component with "
-            "get_registry().add(kind, name, component), and give its name"
-        )
+    A corpus stays as it is, and a function becomes a reward.
+    """
+    if hasattr(value, "tolist"):
+        return plain_values(value.tolist())
+    if value is None or isinstance(value, str | int | float | Corpus):
+        return value
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, Mapping):
+        return {str(key): plain_values(one) for key, one in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [plain_values(one) for one in value]
+    if reward := Reward.named_by(value):
+        return reward
+    raise InputError(
+        f"{value!r:.100} can't be a setting; register a component with "
+        "get_registry().add(kind, name, component), and give its name"
+    )
 
-    return json.loads(json.dumps(values, default=plain))
+
+def name_of(corpus: str | Corpus) -> str:
+    return corpus if isinstance(corpus, str) else corpus.name
 
 
 def _find(name: str) -> Path:
@@ -198,20 +207,50 @@ def _anchored(layer: Layer, base: Path) -> Layer:
         return os.path.join(base, value) if value and isinstance(value, str) else value
 
     paths = {key: anchor(one) for key, one in layer.values.items() if key.endswith(OUTPUT_FILES)}
-    return without(attrs.evolve(layer, values={**layer.values, **paths}), "plugins")
+    anchored = attrs.evolve(layer, values={**layer.values, **paths})
+    return without(_with_rewards(anchored, base), "plugins")
 
 
-def _corpora(given: Sequence[str], layer: Layer, top: Layer) -> list[tuple[str, str]]:
+def _with_rewards(layer: Layer, base: Path) -> Layer:
+    """Read each reward's file once, so that all runs get the same version of it."""
+
+    def read(value: Any) -> Any:
+        if isinstance(value, list):
+            return [read(one) for one in value]
+        return Reward.named_by(value, base) or value
+
+    values = dict(layer.values)
+    for key in values.keys() & {"loss.name", "grid.loss.name", "tune.loss.name"}:
+        with layer.blame(key):
+            values[key] = read(values[key])
+    return attrs.evolve(layer, values=values)
+
+
+def _corpora(
+    given: Sequence[str | Corpus], layer: Layer, top: Layer
+) -> list[tuple[str | Corpus, str]]:
     if given:
-        parts = ([one] if os.path.exists(one) else one.split(",") for one in given)
-        layer = Layer({"data": [part.strip() for some in parts for part in some]}, "--data")
+        layer = Layer({"data": [part for one in given for part in _between_commas(one)]}, "--data")
+    listed = layer.values["data"]
+    listed = listed if isinstance(listed, list) else [listed]
+    objects = [one for one in listed if isinstance(one, Corpus)]
     with layer.blame("data"):
-        if not (corpora := _strings(layer, "data")):
+        names = _strings(Layer({"data": [one for one in listed if one not in objects]}), "data")
+        if not listed:
             raise InputError("data must name a corpus")
+        taken = [*names, *map(name_of, objects)]
+        for name in (one.name for one in objects if taken.count(one.name) > 1):
+            raise InputError(f"two corpora are named {name!r}")
     if layer is top:
-        names, base = [one.name for one in get_registry().components("corpus")], Path(top.source)
-        corpora = [one if one in names else str(base.parent / one) for one in corpora]
-    return [(one, layer.place("data")) for one in dict.fromkeys(corpora)]
+        known, base = [one.name for one in get_registry().components("corpus")], Path(top.source)
+        listed = [one if one in (*known, *objects) else str(base.parent / one) for one in listed]
+    return [(one, layer.place("data")) for one in dict.fromkeys(listed)]
+
+
+def _between_commas(data: str | Corpus) -> Sequence[str | Corpus]:
+    if isinstance(data, Corpus):
+        return [data]
+    return [part.strip() for part in ([data] if os.path.exists(data) else data.split(","))]
 
 
 def _seeds(layer: Layer) -> list[int]:

@@ -1,5 +1,6 @@
 """Checksums of all that decides a result: settings, data and source code."""
 
+import contextlib
 import functools
 import hashlib
 import importlib.metadata
@@ -13,10 +14,12 @@ from typing import Any
 import attrs
 import numpy as np
 
-from il_nlg.core import Row, Settings, get_registry
-from il_nlg.experiments.runner.plan.user_code import IN_PYTHON, UserCode
+from il_nlg.core import Corpus, Row, Settings, get_registry
+from il_nlg.experiments.runner.plan.user_code import IN_PYTHON, UserCode, checksum_of
 
 LIBRARIES = ("il-nlg", "numpy", "numba", "scikit-learn", "sacrebleu", "rouge-score")
+EXTRAS = ("torch", "transformers")
+"""Recorded where they are installed."""
 OWN_MODULES = ("il_nlg.core", "il_nlg.plugins")
 OWN_SUFFIXES = (".py", ".toml", ".json", ".txt")
 """Built-in plugins keep some of their rules in data files."""
@@ -30,6 +33,29 @@ def digest(value: Any) -> str:
 
 def rows_digest(rows: Iterable[Row]) -> str:
     return digest([(repr(row.input), row.reference, row.annotation, row.group) for row in rows])
+
+
+def corpus_digest(corpus: Corpus) -> str:
+    """Of all that was read for it, from whichever files: not only of its rows."""
+    splits = {name: rows_digest(rows) for name, rows in corpus.splits.items()}
+    return digest([splits, corpus.system, corpus.folds, corpus.protocol, corpus.descriptions])
+
+
+def registered(settings: Settings) -> list[tuple[str, str]]:
+    """The kind and name of each component that a run takes from the registry."""
+    chosen = [(kind, one.name) for kind, one in settings.choices.items() if one.ready is None]
+    return chosen + [("metric", name) for name in settings.metrics if name not in settings.rewards]
+
+
+def rewards_digest(settings: Settings) -> str:
+    """A function from a module counts with that module's source, as pickling only names it."""
+    rewards = settings.rewards.values()
+    modules = (sys.modules.get(getattr(one.code, "__module__", "")) for one in rewards)
+    files = [
+        getattr(one, "__file__", None) for one in modules if one is not sys.modules["__main__"]
+    ]
+    sources = _sources_digest(Path(file).read_bytes() for file in files if file)
+    return digest([checksum_of({f"the reward {one}": one.code for one in rewards}), sources])
 
 
 def _plain(value: Any) -> Any:
@@ -47,12 +73,10 @@ def _plain(value: Any) -> Any:
 
 def code_digests(settings: Settings, user_code: UserCode) -> dict[str, str]:
     """A checksum for the core, the built-in plugins, and the source of each other part in use."""
-    used = [(kind, choice.name) for kind, choice in settings.choices.items()]
-    used += [("metric", name) for name in settings.metrics]
     found = {name: _module_digest(name, OWN_SUFFIXES) for name in OWN_MODULES}
     found["runner"] = _runner_digest()
     # A user's component may call another through the registry, so all of its sort count.
-    for component in (get_registry().find(*one) for one in used):
+    for component in (get_registry().find(*one) for one in registered(settings)):
         if component.distribution.endswith(".py") or component.distribution in user_code.files:
             found["plugin files"] = _sources_digest(user_code.files.values())
         elif not component.module.startswith("il_nlg."):
@@ -88,5 +112,8 @@ def _sources_digest(sources: Iterable[bytes]) -> str:
 def versions() -> dict[str, str]:
     """Recorded with each run, for its reader."""
     libraries = {name: importlib.metadata.version(name) for name in LIBRARIES}
+    for name in EXTRAS:
+        with contextlib.suppress(importlib.metadata.PackageNotFoundError):
+            libraries[name] = importlib.metadata.version(name)
     system = f"{platform.system()} {platform.machine()}"
     return {**libraries, "python": platform.python_version(), "platform": system}

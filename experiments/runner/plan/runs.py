@@ -13,16 +13,23 @@ from il_nlg.core import (
     Groundwork,
     InputError,
     Layer,
+    Reward,
     Settings,
     get_registry,
     open_corpus,
+    resolve,
     unknown,
     warn,
 )
 from il_nlg.experiments.runner.plan.arms import Arm, Configuration, baseline_tables, canonical
-from il_nlg.experiments.runner.plan.experiment import Experiment
-from il_nlg.experiments.runner.plan.fingerprints import code_digests, digest, rows_digest
-from il_nlg.experiments.runner.plan.idle_keys import SharedKeys
+from il_nlg.experiments.runner.plan.experiment import Experiment, name_of
+from il_nlg.experiments.runner.plan.fingerprints import (
+    code_digests,
+    corpus_digest,
+    digest,
+    rewards_digest,
+    rows_digest,
+)
 from il_nlg.experiments.runner.plan.user_code import UserCode
 
 MAX_RUNS = 20_000
@@ -38,8 +45,8 @@ class Fold:
     checksum: str
     """Of the corpus before it was split."""
     number: int
-    source: str
-    """The corpus's name or path."""
+    source: str | None
+    """The corpus's name or path; None for one that was given in Python."""
 
     @functools.cached_property
     def packed(self) -> bytes:
@@ -90,7 +97,7 @@ def plan(experiment: Experiment) -> Plan:
             its = {one.label: planner.runs_of(arm, one, data, place) for one in arm.candidates}
             _check_tuning(arm, [next(iter(by_seed.values())) for by_seed in its.values()])
             arms.append((arm, its))
-    planner.shared_keys.warn()
+    planner.shared_keys.warn_of_useless()
     planned = Plan(arms, list(planner.runs.values()), planner.user_code)
     _check_arms(experiment, planned)
     return planned
@@ -131,28 +138,71 @@ def _check_arms(experiment: Experiment, planned: Plan) -> None:
         raise InputError(f"{place}: no arm has the settings of report.against")
 
 
+class _SharedKeys:
+    """A key that all arms share is worth a warning only if it has no effect on any of them."""
+
+    def __init__(self) -> None:
+        self._warnings: dict[str, str] = {}
+        self._useful: set[str] = set()
+
+    def note(self, layers: Sequence[Layer], settings: Settings) -> None:
+        """Warn of an arm's own idle keys. Those of its first and last layers are shared."""
+        setters = {key: layer for layer in layers for key in layer.values}
+        for key, layer in setters.items():
+            warning = settings.idle_keys.get(key)
+            if layer is not layers[0] and layer is not layers[-1]:
+                if warning:
+                    warn(warning)
+            elif "baseline" in settings.choices:
+                continue
+            elif warning:
+                self._warnings.setdefault(key, warning)
+            else:
+                self._useful.add(key)
+
+    def warn_of_useless(self) -> None:
+        for key, warning in self._warnings.items():
+            if key not in self._useful:
+                warn(warning)
+
+
+def _rewards_of(experiment: Experiment) -> list[Reward]:
+    """Every arm is scored by every arm's reward, or they could not be compared."""
+    found: dict[Reward, None] = {}
+    for candidate in (one for arm in experiment.arms for one in arm.candidates):
+        names = [one.values["loss.name"] for one in candidate.layers if "loss.name" in one.values]
+        if names and isinstance(names[-1], Reward):
+            found[names[-1]] = None
+    return list(found)
+
+
 class _Planner:
     def __init__(self, experiment: Experiment) -> None:
         self.experiment = experiment
         self.user_code = UserCode.gather(experiment.plugins)
-        self.shared_keys = SharedKeys()
+        self.shared_keys = _SharedKeys()
+        self._rewards = _rewards_of(experiment)
         self.runs: dict[str, Run] = {}
         self._corpora: dict[str, tuple[Corpus, str]] = {}
         self._folds: dict[str, list[Fold]] = {}
-        self._labels: dict[str, str] = {}
+        self._labels: dict[str, str | Corpus] = {}
         self._candidates = sum(len(arm.candidates) for arm in experiment.arms)
         self._check_size(1)
 
-    def runs_of(self, arm: Arm, candidate: Configuration, data: str, place: str) -> RunsBySeed:
+    def runs_of(
+        self, arm: Arm, candidate: Configuration, data: str | Corpus, place: str
+    ) -> RunsBySeed:
         corpus, checksum = self._open(candidate, data, place)
-        settings = self.shared_keys.resolve(candidate.layers, corpus.system)
+        settings = resolve(candidate.layers, corpus.system, warns=False).with_rewards(self._rewards)
+        self.shared_keys.note(candidate.layers, settings)
         # Two files of one name are told apart by their paths.
-        label = corpus.name if self._labels.setdefault(corpus.name, data) == data else data
+        first = self._labels.setdefault(corpus.name, data)
+        label, source = corpus.name if first == data else name_of(data), _source(data)
         if (key := digest([label, checksum, settings.choices["split"]])) not in self._folds:
             parts = settings.build("split").apply(corpus)
             self._check_size(len(parts))
             self._folds[key] = [
-                Fold(attrs.evolve(part, folds=len(parts)), label, checksum, number, data)
+                Fold(attrs.evolve(part, folds=len(parts)), label, checksum, number, source)
                 for number, part in enumerate(parts)
             ]
         folds = self._folds[key]
@@ -165,29 +215,24 @@ class _Planner:
             return dict.fromkeys(seeds, runs)
         return {s: [self._run(name, fold, settings, s, code) for fold in folds] for s in seeds}
 
-    def _open(self, candidate: Configuration, data: str, place: str) -> tuple[Corpus, str]:
+    def _open(self, candidate: Configuration, data: str | Corpus, place: str) -> tuple[Corpus, str]:
         pairs = (pair for layer in candidate.layers for pair in layer.values.items())
         # A treebank gives other rows to a parser than to a tagger.
-        key = digest(
-            [data, [one for one in pairs if one[0].startswith(("corpus.", "system.name"))]]
-        )
-        if key not in self._corpora:
-            names = [found.name for found in get_registry().components("corpus")]
-            if data not in names and not Path(data).exists():
-                problem = unknown("corpus", Path(data).name, names)
-                raise InputError(f"{place}: no file or folder {data}, and {problem}")
-            corpus = open_corpus(data, candidate.layers)
-            splits = {name: rows_digest(rows) for name, rows in corpus.splits.items()}
-            self._corpora[key] = corpus, digest([splits, corpus.folds, corpus.protocol])
+        options = [pair for pair in pairs if pair[0].startswith(("corpus.", "system.name"))]
+        if (key := digest([name_of(data), options])) not in self._corpora:
+            corpus = _read(data, candidate.layers, place)
+            self._corpora[key] = corpus, corpus_digest(corpus)
         return self._corpora[key]
 
     def _run(
         self, name: str, fold: Fold, settings: Settings, seed: int | None, code: Mapping[str, str]
     ) -> Run:
         values: dict[str, Any] = {**settings.as_dict(), "preset": None}
+        if settings.rewards:
+            values["rewards"] = rewards_digest(settings)
         outputs = None
         if seed is None:
-            tables = (*baseline_tables(values["baseline"]["name"]), "system", "metrics")
+            tables = (*baseline_tables(values["baseline"]["name"]), "system", "metrics", "rewards")
             values = {key: value for key, value in values.items() if key in tables}
             if values["baseline"]["name"] == "outputs":
                 # Read here: the files are data, and a worker may not have them.
@@ -225,6 +270,20 @@ class _Planner:
             if focus.subset not in (filled := [name for name in subsets if len(subsets[name])]):
                 problem = f"no rows in a subset {focus.subset!r}; try {' or '.join(filled)}"
                 raise InputError(f"{place('report.subset')}: {corpus.name}: {problem}")
+
+
+def _source(data: str | Corpus) -> str | None:
+    return data if isinstance(data, str) else None
+
+
+def _read(data: str | Corpus, layers: Sequence[Layer], place: str) -> Corpus:
+    if isinstance(data, Corpus):
+        return data
+    names = [found.name for found in get_registry().components("corpus")]
+    if data not in names and not Path(data).exists():
+        problem = unknown("corpus", Path(data).name, names)
+        raise InputError(f"{place}: no file or folder {data}, and {problem}")
+    return open_corpus(data, layers)
 
 
 def baseline_outputs(corpus: Corpus, settings: Settings) -> dict[str, Sequence[str]]:

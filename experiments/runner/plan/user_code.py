@@ -32,14 +32,8 @@ class UserCode:
     def gather(paths: Iterable[Path]) -> "UserCode":
         found = [one for one in get_registry().components() if one.distribution == IN_PYTHON]
         defined = sorted((one.kind, one.name, one.target) for one in found)
-        described = io.BytesIO()
-        for kind, name, target in defined:
-            try:
-                _Describer(described).dump((kind, name, target))
-            except (pickle.PicklingError, TypeError) as error:
-                raise InputError(f"{kind} {name!r} can't be sent to a worker: {error}") from None
+        checksum = checksum_of({f"{kind} {name!r}": target for kind, name, target in defined})
         files = {str(path): path.read_bytes() for path in paths}
-        checksum = hashlib.sha256(described.getvalue()).hexdigest()
         return UserCode(files, cloudpickle.dumps(defined), checksum)
 
     def install(self) -> None:
@@ -47,6 +41,17 @@ class UserCode:
         get_registry().load_files(self.files)
         for definition in pickle.loads(self.definitions):
             get_registry().add(*definition)
+
+
+def checksum_of(definitions: Mapping[str, Any]) -> str:
+    """Of classes or functions with their code, each under what messages should call it."""
+    described = io.BytesIO()
+    for name, definition in definitions.items():
+        try:
+            _Describer(described).dump((name, definition))
+        except (pickle.PicklingError, TypeError) as error:
+            raise InputError(f"{name} can't be sent to a worker: {error}") from None
+    return hashlib.sha256(described.getvalue()).hexdigest()
 
 
 class _Describer(cloudpickle.Pickler):  # type: ignore[misc]

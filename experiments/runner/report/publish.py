@@ -12,7 +12,7 @@ from markupsafe import Markup, escape
 
 from il_nlg.experiments.runner.report.arm_file import arm_file
 from il_nlg.experiments.runner.report.output_view import output_data
-from il_nlg.experiments.runner.report.ranking import Contest, contests
+from il_nlg.experiments.runner.report.ranking import ComparisonGroup, comparison_groups
 from il_nlg.experiments.runner.report.tabulate import further_tables, grid_tables, leading_tables
 from il_nlg.experiments.runner.report.terminal import short_report
 from il_nlg.experiments.runner.report.typeset import ReportTable, from_backticks, set_prose
@@ -35,8 +35,8 @@ class Report:
 
 def compose(summary: Summary, folder: Path) -> Report:
     """`folder` is where the files will be, for the commands that name them."""
-    composer, ranked = _Composer(summary, folder), contests(summary.entries)
-    sections = [composer.section(contest) for contest in ranked]
+    composer, ranked = _Composer(summary, folder), comparison_groups(summary.entries)
+    sections = [composer.section(group) for group in ranked]
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__ or "", "page"),
         autoescape=True,
@@ -62,13 +62,13 @@ class _Composer:
         self._names: set[str] = set()
         self.files: dict[str, str] = {}
 
-    def section(self, contest: Contest) -> dict[str, Any]:
+    def section(self, group: ComparisonGroup) -> dict[str, Any]:
         # Imported late, as errors in an experiment should not wait for matplotlib.
         from il_nlg.experiments.runner.report.figures import board_pictures, size_pictures
 
-        whole, summary = contest.whole, self._summary
+        whole, summary = group.whole, self._summary
         stem, parts = self._name(whole.name), []
-        for number, board in enumerate(contest.boards):
+        for number, board in enumerate(group.boards):
             its = self._name(stem, board.condition) if board.condition else stem
             pictures = board_pictures(board) if number < MAX_DRAWN_BOARDS else []
             parts.append(

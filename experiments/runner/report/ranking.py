@@ -170,8 +170,8 @@ class Leaderboard:
         """By arm. Of equal training sizes, two share a letter unless they differ reliably."""
         differing = [{one.entry.arm, one.rival.arm} for one in self.comparisons if one.reliable]
         found: dict[str, str] = {}
-        for league in _leagues(self.entries):
-            found |= _letters([entry.arm for entry in league], differing)
+        for peers in _by_size(self.entries):
+            found |= _letters([entry.arm for entry in peers], differing)
         return found
 
     @property
@@ -181,7 +181,7 @@ class Leaderboard:
 
 
 @attrs.frozen
-class Contest:
+class ComparisonGroup:
     """Arms that were scored on the same rows in the same way."""
 
     whole: Leaderboard
@@ -190,13 +190,13 @@ class Contest:
     """One for each value of `report.within`, or just one."""
 
 
-def contests(entries: Sequence[Entry]) -> list[Contest]:
+def comparison_groups(entries: Sequence[Entry]) -> list[ComparisonGroup]:
     alike: dict[object, list[Entry]] = {}
     for entry in entries:
         focus = entry.focus
         scoring = (focus.metric, focus.subset, focus.split, entry.subsets[focus.subset].checksum)
         alike.setdefault((entry.corpus, *scoring, entry.signature), []).append(entry)
-    found: list[Contest] = []
+    found: list[ComparisonGroup] = []
     for listed in alike.values():
         corpus = listed[0].corpus
         earlier = sum(one.whole.first.corpus == corpus for one in found)
@@ -205,7 +205,9 @@ def contests(entries: Sequence[Entry]) -> list[Contest]:
         for condition, members in _conditions(listed).items():
             ranked = sorted(members, key=_rank)
             boards.append(Leaderboard(name, condition, ranked, members, _compare(ranked)))
-        found.append(Contest(Leaderboard(name, "", sorted(listed, key=_rank), listed, ()), boards))
+        found.append(
+            ComparisonGroup(Leaderboard(name, "", sorted(listed, key=_rank), listed, ()), boards)
+        )
     return found
 
 
@@ -251,9 +253,9 @@ def _leader(ranked: Sequence[Entry]) -> Entry:
     return next(fair, ranked[0])
 
 
-def _leagues(ranked: Sequence[Entry]) -> Iterable[list[Entry]]:
+def _by_size(ranked: Sequence[Entry]) -> Iterable[list[Entry]]:
     """Arms are compared only at equal numbers of training rows."""
-    return (list(league) for _, league in itertools.groupby(ranked, _size))
+    return (list(peers) for _, peers in itertools.groupby(ranked, _size))
 
 
 def _is_named_rival(entry: Entry) -> bool:
@@ -265,11 +267,11 @@ def _is_named_rival(entry: Entry) -> bool:
 def _compare(ranked: Sequence[Entry]) -> list[Comparison]:
     """Every pair, or each arm against the named rival or, failing that, the first in rank."""
     pairs, family = [], 0
-    for league in _leagues(ranked):
-        every = [(entry, rival) for rival, entry in itertools.combinations(league, 2)]
-        named = list(filter(_is_named_rival, league))
-        rival = named[0] if named else _leader(league)
-        against = [(entry, rival) for entry in league if entry is not rival]
+    for peers in _by_size(ranked):
+        every = [(entry, rival) for rival, entry in itertools.combinations(peers, 2)]
+        named = list(filter(_is_named_rival, peers))
+        rival = named[0] if named else _leader(peers)
+        against = [(entry, rival) for entry in peers if entry is not rival]
         tested = every if ranked[0].focus.pairs == "all" else against
         # A rival that won on these very rows could have been any arm, so every pair counts.
         # Under cross-validation, one fold's validation rows are other folds' test rows.

@@ -7,17 +7,17 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from il_nlg.experiments.runner.report.ranking import Contest, Leaderboard, metric_name
+from il_nlg.experiments.runner.report.ranking import ComparisonGroup, Leaderboard, metric_name
 from il_nlg.experiments.runner.report.tabulate import time_column
 from il_nlg.plugins.formats.console import printable
 
 
-def short_report(title: str, contests: Sequence[Contest]) -> str:
+def short_report(title: str, groups: Sequence[ComparisonGroup]) -> str:
     lines = [title]
-    for contest in contests:
-        lines += [line for board in contest.boards for line in _board(board)]
-        lines.append(f"Signature: {contest.whole.first.signature}")
-    for notice in dict.fromkeys(contest.whole.first.notice for contest in contests):
+    for group in groups:
+        lines += [line for board in group.boards for line in _board(board)]
+        lines.append(f"Signature: {group.whole.first.signature}")
+    for notice in dict.fromkeys(group.whole.first.notice for group in groups):
         lines += ["", notice] if notice else []
     return "\n".join(map(printable, lines))
 

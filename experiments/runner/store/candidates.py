@@ -7,7 +7,7 @@ from statistics import fmean
 import attrs
 import numpy as np
 
-from il_nlg.core import Array, Metric, get_registry
+from il_nlg.core import Array, Metric
 from il_nlg.experiments.runner.plan.experiment import Focus
 from il_nlg.experiments.runner.plan.runs import Run, RunsBySeed
 from il_nlg.experiments.runner.store.estimates import Estimate
@@ -23,12 +23,10 @@ class Pooled:
         self.by_seed = by_seed
         self.results = {seed: [load(run) for run in runs] for seed, runs in by_seed.items()}
         self.runs, self.folds = next(iter(by_seed.values())), next(iter(self.results.values()))
-        names, record = self.runs[0].settings.metrics, self.folds[0].record
-        self.metrics: dict[str, Metric] = {
-            name: get_registry().find("metric", name).load()() for name in names
-        }
+        settings, record = self.runs[0].settings, self.folds[0].record
+        self.metrics: dict[str, Metric] = {name: settings.metric(name) for name in settings.metrics}
         split = focus.split if focus.split in record.signatures else list(record.signatures)[-1]
-        self.focus = attrs.evolve(focus, metric=focus.metric or names[0], split=split)
+        self.focus = attrs.evolve(focus, metric=focus.metric or settings.metrics[0], split=split)
 
     def sizes(self, sample: str) -> Array:
         """The rows in each group of a `split/subset`."""

@@ -20,6 +20,8 @@ class Epoch:
     train_loss: float | None = None
     scores: dict[str, float] = attrs.field(factory=dict)
     """By `split/subset/metric`, for this fold alone."""
+    note: str = ""
+    """What the user should know of the policy, such as that it is the clone."""
 
 
 @attrs.frozen

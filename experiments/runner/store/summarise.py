@@ -8,10 +8,10 @@ from typing import Any
 
 import attrs
 
-from il_nlg.core import get_registry
+from il_nlg.core import Metric, Reward, get_registry
 from il_nlg.experiments.runner.plan.arms import Arm, canonical, show
 from il_nlg.experiments.runner.plan.experiment import OUTPUT_FILES, Experiment, Focus
-from il_nlg.experiments.runner.plan.fingerprints import digest, versions
+from il_nlg.experiments.runner.plan.fingerprints import digest, registered, versions
 from il_nlg.experiments.runner.plan.runs import Plan, Run, settings_of
 from il_nlg.experiments.runner.plan.user_code import IN_PYTHON
 from il_nlg.experiments.runner.store.candidates import Pooled, choose
@@ -30,7 +30,8 @@ def summarise(
     experiment: Experiment, plan: Plan, folder: Folder, failed: Mapping[Run, str]
 ) -> tuple[list[str], list[dict[str, Any]], Summary]:
     """The columns and rows of `results.csv`, and the summary, which omits arms that failed."""
-    metrics = {name: _meaning(name) for run in plan.runs for name in run.settings.metrics}
+    scored = {name: run.settings for run in plan.runs for name in run.settings.metrics}
+    metrics = {name: _meaning(settings.metric(name)) for name, settings in scored.items()}
     problems = _problems(failed)
     summary = Summary(
         experiment.title, versions(), [], {}, metrics, [*experiment.published], problems
@@ -64,9 +65,8 @@ def _problems(failed: Mapping[Run, str]) -> list[str]:
     return [f"{', '.join(arms)} on {corpus}: {why}" for (corpus, why), arms in struck.items()]
 
 
-def _meaning(metric: str) -> str:
-    text = get_registry().find("metric", metric).load().__doc__ or ""
-    return " ".join(inspect.cleandoc(text).partition("\n\n")[0].split())
+def _meaning(metric: Metric) -> str:
+    return " ".join(inspect.cleandoc(metric.__doc__ or "").partition("\n\n")[0].split())
 
 
 def _entry(
@@ -90,8 +90,6 @@ def _entry(
     epochs, values, shown = pooled.epochs(), settings_of(arm, run), _shown(pooled)
     kept = shown[:: -(-len(shown) // limit)]
     examples = [example for example, _ in kept]
-    used = [(kind, choice.name) for kind, choice in run.settings.choices.items()]
-    used += [("metric", name) for name in pooled.metrics]
     entry = Entry(
         arm=arm.name,
         family=arm.family,
@@ -101,11 +99,7 @@ def _entry(
         notice=run.fold.corpus.notice,
         settings=record.settings,
         recipe=_recipe(experiment, arm, run, chosen),
-        needs=[
-            f"{one.kind} {one.name}"
-            for one in get_registry().components()
-            if one.distribution == IN_PYTHON and one[:2] in [*used, ("corpus", run.fold.source)]
-        ],
+        needs=_defined_in_python(run),
         runs=sorted({folder.place(r).name for runs in pooled.by_seed.values() for r in runs}),
         folds=len(pooled.runs),
         focus=focus,
@@ -130,6 +124,25 @@ def _entry(
     return entry, examples
 
 
+def _defined_in_python(run: Run) -> list[str]:
+    """What the run uses that no experiment file can name."""
+    used = [*registered(run.settings), ("corpus", run.fold.source)]
+    added = (one for one in get_registry().components() if one.distribution == IN_PYTHON)
+    found = [f"{one.kind} {one.name}" for one in added if (one.kind, one.name) in used]
+    if (reward := run.settings.choices["loss"].ready) and not reward.place:
+        found.append(f"loss {reward.name}")
+    if run.fold.source is None:
+        found.append(f"corpus {run.fold.label}")
+    return found
+
+
+def _as_written(value: Any) -> Any:
+    """A reward as a file names it, from any folder."""
+    if isinstance(value, list):
+        return [_as_written(one) for one in value]
+    return value.place or value.name if isinstance(value, Reward) else value
+
+
 def _recipe(experiment: Experiment, arm: Arm, run: Run, chosen: Sequence[str]) -> dict[str, Any]:
     """The keys that the user set for the arm, with paths that hold from any folder."""
     candidate = next(one for one in arm.candidates if not chosen or one.label == chosen[0])
@@ -143,13 +156,17 @@ def _recipe(experiment: Experiment, arm: Arm, run: Run, chosen: Sequence[str]) -
     for key in ("metric", "subset", "split", "epoch"):
         if (value := getattr(experiment.focus, key)) != attrs.fields_dict(Focus)[key].default:
             values[f"report.{key}"] = value
-    named = any(one.name == run.fold.source for one in get_registry().components("corpus"))
+    if values.get("report.metric") in run.settings.rewards:
+        del values["report.metric"]  # Alone, the arm has only its own reward, as the headline.
+    data = run.fold.source or run.fold.label
+    if run.fold.source and data not in [one.name for one in get_registry().components("corpus")]:
+        data = os.path.abspath(data)
     return {
-        "data": run.fold.source if named else os.path.abspath(run.fold.source),
+        "data": data,
         "plugins": list(map(str, experiment.plugins)) or None,
         "seeds": list(experiment.seeds),
         "preset": run.settings.preset,
-        **values,
+        **{key: _as_written(value) for key, value in values.items()},
     }
 
 

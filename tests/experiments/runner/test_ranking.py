@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from il_nlg.experiments.runner.report.ranking import contests
+from il_nlg.experiments.runner.report.ranking import comparison_groups
 from il_nlg.experiments.runner.store.estimates import Estimate
 from il_nlg.experiments.runner.store.folder import Folder
 
 
 def boards(*entries):
-    (contest,) = contests(entries)
+    (contest,) = comparison_groups(entries)
     return contest.boards
 
 

@@ -13,7 +13,7 @@ import pytest
 from il_nlg.core import InputError
 from il_nlg.experiments.runner.commands import report
 from il_nlg.experiments.runner.report import figures
-from il_nlg.experiments.runner.report.ranking import contests
+from il_nlg.experiments.runner.report.ranking import comparison_groups
 from il_nlg.experiments.runner.report.tabulate import grid_tables, leading_tables
 from il_nlg.experiments.runner.store.folder import Folder
 from il_nlg.experiments.runner.store.summary import merge
@@ -165,13 +165,18 @@ def test_arms_of_one_name_from_two_folders_are_told_apart():
 def test_arms_that_were_scored_on_other_rows_do_not_share_a_table(arm):
     stranger = arm("b", 1, 1)
     stranger.subsets["full"] = attrs.evolve(stranger.subsets["full"], checksum="other")
-    assert [one.whole.name for one in contests([arm("a", 1, 1), stranger])] == ["toy", "toy (2)"]
+    assert [one.whole.name for one in comparison_groups([arm("a", 1, 1), stranger])] == [
+        "toy",
+        "toy (2)",
+    ]
 
 
 def test_a_minus_is_true_and_code_is_set_as_code(arm):
     notice = "Made up, unlike `--data e2e_2`. Advice."
     entries = [arm("top", 9, 90, notice=notice), arm("a-`b`", 1, 10)]
-    scores, gaps = leading_tables(contests(entries)[0].boards[0], Folder(KEPT).read_summary())
+    scores, gaps = leading_tables(
+        comparison_groups(entries)[0].boards[0], Folder(KEPT).read_summary()
+    )
     assert r"a-\textasciigrave{}b\textasciigrave{} & $-$79.98" in gaps.latex()
     assert "| −79.98 ±" in gaps.markdown()
     assert r"unlike \texttt{-{}-data e2e\_2}.}" in scores.latex()
@@ -183,7 +188,7 @@ def test_a_grid_of_two_keys_is_a_table_of_rows_by_columns(arm):
         arm(f"{row}{column}", 1, score, 1, family="", point={"roll.in": row, "roll.out": column})
         for row, column, score in (("x", "a", 1), ("x", "b", 2), ("y", "b", 4))
     ]
-    (table,) = grid_tables(contests(entries)[0].whole)
+    (table,) = grid_tables(comparison_groups(entries)[0].whole)
     assert table.markdown().replace(" ± 0.00", "").splitlines()[:4] == [
         "| `roll.in` | a | b |",
         "| --- | --: | --: |",

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from il_nlg.experiments.runner.report.ranking import contests
+from il_nlg.experiments.runner.report.ranking import comparison_groups
 from il_nlg.experiments.runner.report.statistics import (
     LEVEL,
     detectable,
@@ -56,7 +56,7 @@ def false_alarms(arm, trials, focus, arms=4, folds=1, **noise):
                 focus={"within": ("key",), **focus}, varied={"key": str(n // arms)})
             for n, one in enumerate(simulate(draw, [0] * arms + [30] * arms, **noise))
         ]  # fmt: skip
-        for board in contests(entries)[0].boards:
+        for board in comparison_groups(entries)[0].boards:
             claims.append(any(one.reliable for one in board.comparisons))
     return np.mean(claims)
 
