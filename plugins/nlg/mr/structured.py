@@ -23,6 +23,9 @@ MAX_LENGTH, MAX_ITEMS = 10_000, 100
 _ACT_KEYS, _ITEMS_KEYS = ("act", "dialogue_act", "intent"), ("attributes", "slots")
 _LIST_KEYS = ("acts", "dialogue_acts", "dialog_acts", "actions", "triples", "tripleset")
 _MR_KEYS = ("mr", "meaning_representation")
+_PERHAPS_MR_KEYS = ("da", "dialogue_act", "input", "source")
+_OTHER_CELLS = ("id", "split", "text", "ref", "target", "output")
+_WRITTEN_MR = re.compile(r"[\w?-]+\(.*\)|\w[\w ]*\[.*\]")
 _ACTION_KEYS = {*_ACT_KEYS, "slot", "value", "values", "canonical_values"}
 _UNPRINTABLE = re.compile("[\0-\x08\x0e-\x1b\x7f\ud800-\udfff]")
 
@@ -47,9 +50,14 @@ def from_json(value: Any) -> AnyMR:
 def wrapped_mr(value: Any, attributes: Container[str]) -> Any:
     """The MR in a table's row such as `{"id": 1, "mr": "ask(day)"}`; None if this is no row."""
     for key, inner in value.items() if isinstance(value, dict) else ():
+        if fold_name(key) in attributes:
+            continue
         # In `{"mr": "Smith"}` it is an attribute after all.
         is_word = inner and _is_plain(inner) and not re.search(r"[(\[{=]", str(inner))
-        if _key(key) in _MR_KEYS and fold_name(key) not in attributes and not is_word:
+        if _key(key) in _MR_KEYS and not is_word:
+            return inner
+        is_alone = all(_key(other) in _OTHER_CELLS for other in value if other != key)
+        if _key(key) in _PERHAPS_MR_KEYS and is_alone and _WRITTEN_MR.fullmatch(str(inner)):
             return inner
     return None
 
@@ -183,7 +191,9 @@ def as_json(mr: AnyMR) -> str:
 def _object(mr: MR, also_reserved: set[str]) -> dict[str, Any]:
     """Attributes stand beside the act, unless one repeats or would be taken for something else."""
     names = [item.attribute for item in mr.items]
-    reserved = {*_ACT_KEYS, *_MR_KEYS, *also_reserved}.intersection(map(_key, names))
+    reserved = {*_ACT_KEYS, *_MR_KEYS, *_PERHAPS_MR_KEYS, *also_reserved}.intersection(
+        map(_key, names)
+    )
     flat = len(set(names)) == len(names) and not reserved
     fields = dict(mr.items) if flat else {"attributes": mr.items}
     return {"act": mr.act, **fields} if mr.act else fields

@@ -45,6 +45,7 @@ def test_a_taggers_first_line_is_a_sentence_like_any_other(tmp_path, first):
     [
         {"mr": "ask(pier)"},
         {"id": 1, "Meaning_Representation": "ask(pier)", "text": "Where?"},
+        {"id": 1, "input": "ask(pier)"},
         {"mr": {"act": "ask", "pier": None}},
     ],
 )

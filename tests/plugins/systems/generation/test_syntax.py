@@ -224,3 +224,11 @@ def test_fuzzing_gives_a_sound_mr_or_one_clear_line():
             outcomes.add("parsed")
             assert all(parse_mr(format_mr(parsed, syntax)) == parsed for syntax in SYNTAXES)
     assert outcomes == {"parsed", "1 line"}
+
+
+@pytest.mark.parametrize("attribute", ["mr", "input"])
+def test_an_attribute_that_is_named_like_a_column_of_mrs_stays_one(attribute):
+    assert parse_mr(f'{{"{attribute}": "Smith"}}') == MR("", (Item(attribute, "Smith"),))
+    odd = MR("", (Item(attribute, "usb(3)"),))
+    assert parse_mr(f'{{"{attribute}": "usb(3)"}}', {attribute}) == odd
+    assert parse_mr(format_mr(odd, "json")) == odd
