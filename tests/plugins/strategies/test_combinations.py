@@ -44,6 +44,8 @@ def test_improves_on_the_clone_saves_loads_and_generates(strategy, learner, data
     names = {"strategy.name": strategy, "learner.name": learner, "loss.name": loss}
     if strategy == "lols":  # Its roll-outs by so poor a policy would teach it little.
         names["strategy.schedule"] = "exponential"
+    if strategy == "searn":  # A new classifier on one epoch's few costs would start too far back.
+        names["strategy.continues"] = True
     _, settings = configure(corpus, {**names, "checker.name": "none", "epochs": 2})
     clone, *epochs, final = run_epochs(groundwork, corpus, settings, 0)
     assert min(one.training_loss() for one in epochs) < 0.97 * clone.training_loss()
