@@ -6,17 +6,23 @@ from typing import NamedTuple
 
 import regex
 
-from il_nlg.plugins.nlg.words import UNSPACED, Stretch, is_form_of, unaccented, word_spans
+from il_nlg.plugins.nlg.words import (
+    SPACED_LETTER,
+    Stretch,
+    is_form_of,
+    is_unspaced,
+    unaccented,
+    word_spans,
+)
 
 # Korean has spaces, but its particles follow a word without one.
-_LETTER = rf"[\w--[_{UNSPACED}]]"
 _INSIDE_WORD = regex.compile(
-    rf"(?<={_LETTER}_*)(?=_*{_LETTER})(?!\p{{Hangul}})|(?<=\d[.,])(?=\d)|(?<=\d)(?=[.,]\d)",
-    regex.V1,
+    rf"(?<={SPACED_LETTER}_*)(?=_*{SPACED_LETTER})(?!\p{{Hangul}})"
+    r"|(?<=\d[.,])(?=\d)|(?<=\d)(?=[.,]\d)"
 )
 _UNIT = regex.compile(r"(?<=\d)(?!(?:st|nd|rd|th)\b)\p{L}{1,4}\b")
 _MINUS = regex.compile(r"(?<=(?<![\w)]|\d )[-−]\p{Sc}?)(?=\d)")
-_NEEDLESS_DIGITS = regex.compile(r"(?<=\.\d*[1-9])0+$|\.0+$|,(?=\d{3}\b)|^0(?=\d$)")
+_NEEDLESS_DIGITS = regex.compile(r"(?<=\.\d*[1-9])0+$|\.0+$|(?<=\d):00\b|,(?=\d{3}\b)|^0(?=\d\b)")
 
 
 class Match(NamedTuple):
@@ -91,15 +97,15 @@ def has_minus(text: str, position: int) -> bool:
     return bool(_MINUS.match(text, position))
 
 
-class _Words(NamedTuple):
+class Words(NamedTuple):
     plain: list[str]
     """Without accents, and with each number in one spelling: 1,200.0 is 1200."""
     spans: list[tuple[int, int]]
 
 
 @functools.lru_cache(maxsize=4096)
-def _words(text: str) -> _Words:
-    bare, words = unaccented(text), _Words([], [])
+def plain_words(text: str) -> Words:
+    bare, words = unaccented(text), Words([], [])
     for start, stop in word_spans(text):
         word = bare[start:stop]
         if word[0].isdigit():
@@ -113,7 +119,7 @@ def _words(text: str) -> _Words:
 
 def find_respelt(text: str, value: str) -> list[Stretch]:
     """Where the value stands with other spaces, marks, accents or needless digits."""
-    wanted, (words, spans) = _words(value).plain, _words(text)
+    wanted, (words, spans) = plain_words(value).plain, plain_words(text)
     whole, found = "".join(wanted), []
     for first, word in enumerate(words):
         run, last = word, first
@@ -128,8 +134,8 @@ def find_respelt(text: str, value: str) -> list[Stretch]:
 
 def find_inflected(text: str, value: str) -> list[Stretch]:
     """Where the value's words stand with other endings."""
-    wanted, (words, spans) = _words(value).plain, _words(text)
-    if not wanted:
+    wanted, (words, spans) = plain_words(value).plain, plain_words(text)
+    if not wanted or is_unspaced(wanted[-1]):
         return []
     return [
         Stretch(spans[first][0], spans[first + len(wanted) - 1][1])

@@ -1,25 +1,35 @@
-"""Fills values in, and writes words as the corpus would: capitals, spaces, suffixes and forms."""
+"""Fills values in, and writes words as the corpus would: capitals, spaces, suffixes and forms.
+
+A few rules give each word's spelling and the space before it. Where training wrote otherwise,
+an exception that is known by the words around it overrides them.
+"""
 
 import itertools
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import attrs
 
 from il_nlg.plugins.nlg import english
-from il_nlg.plugins.nlg.delexicalise import Delexicalised
+from il_nlg.plugins.nlg.exceptions import Exceptions
 from il_nlg.plugins.nlg.frames import is_placeholder
-from il_nlg.plugins.nlg.words import (
-    SENTENCE_ENDS,
-    fold,
-    is_punctuation,
-    words_of,
-)
+from il_nlg.plugins.nlg.words import SENTENCE_ENDS, capitalised, fold, is_punctuation
 
-INFLECTED_SHARE = 0.6
-"""A value takes a form after a word if that share of its uses there had it."""
-STOPPED_SHARE = 0.4
-"""An act's sentences get a final stop if this share had one: writers often forget it."""
+VALUE, CAPITALISED_VALUE = "<value>", "<Value>"
+"""The two spellings of a placeholder."""
+ARTICLE, CAPITALISED_ARTICLE = "<a>", "<A>"
+"""The two spellings of an English article that has to suit a value."""
+PLURAL = "s"
+"""The word that follows a placeholder where the text has the value's plural."""
+PAIRED = frozenset(('"', "**", "~~", "`"))
+"""The marks that both open and close."""
+
+
+class Spelt(NamedTuple):
+    gap: str
+    """The spaces and line breaks before the word."""
+    word: str
 
 
 @attrs.frozen
@@ -31,177 +41,179 @@ class Orthography:
     joins_left: set[str]
     joins_right: set[str]
     forms: dict[str, dict[str, str]]
-    """How a folded value is inflected after each word."""
-
+    """How a folded value is written after each word, where that is not as the MR has it."""
     stops: dict[str, dict[str, str]]
     """By act and by the first word of the last sentence, or "" for any: the final punctuation."""
     derived: set[str]
     """The suffixes that values took, each after the value's last word, as in `moderate -ly`."""
+    capitalises_values: bool = False
+    """Whether a value that opens a sentence gets a capital."""
+    has_plurals: bool = False
+    """Whether `PLURAL` after a value is a part of it."""
+    tokenised: bool = True
+    """Whether the corpus may write suffixes apart."""
+    odd_gaps: Exceptions = attrs.field(factory=Exceptions)
+    odd_spellings: Exceptions = attrs.field(factory=Exceptions)
+    odd_stops: Exceptions = attrs.field(factory=Exceptions)
 
     def final_stop(self, act: str, words: Sequence[str]) -> tuple[str, ...]:
+        """The punctuation that ends a text of these words, unless they have their own."""
+        if not words or words[-1] in SENTENCE_ENDS:
+            return ()
+        return tuple(self.odd_stops.at(self.plain(words), len(words), self.usual_stop(act, words)))
+
+    def write(self, words: Sequence[str], values: Mapping[str, Sequence[str]]) -> tuple[str, str]:
+        """The text, and its bare tokens. The k-th of a placeholder takes its k-th value."""
+        bare, spelt = self._filled(words, values), self._spelt(words)
+        for position, word in enumerate(words):
+            noun = self._noun_after(words, position)
+            if noun and (word == "a" or spelt[position].word in (ARTICLE, CAPITALISED_ARTICLE)):
+                bare[position] = english.article_before(bare[noun])
+        text, kept, held = "", list[str](), None
+        for position, (gap, word) in enumerate(spelt):
+            if _ends_the_word_before(words, bare, position, gap):
+                continue
+            if _starts_the_value_after(words, bare, position):
+                held = Spelt(gap, CAPITALISED_VALUE if word.strip("<")[0].isupper() else VALUE)
+                continue
+            (gap, word), held = held or (gap, word), None
+            if text and self._is_plural(words, position) and not gap:
+                text = self._with_suffix(text, PLURAL)
+                kept[-1] = self._with_suffix(kept[-1], PLURAL)
+                continue
+            if text and self.is_suffix(words[position]):
+                text = self._with_suffix(text, words[position][1:])
+            else:
+                text += (gap if text else "") + _written(word, bare[position])
+            kept.append(bare[position])
+        return text, " ".join(kept)
+
+    def plain(self, words: Sequence[str]) -> tuple[str, ...]:
+        """The words as exceptions know them: folded, with any value and either article alike."""
+        same = {"an": "a"} if self.english else {}
+        folded = (VALUE if is_placeholder(word) else fold(word) for word in words)
+        return tuple(same.get(word, word) for word in folded)
+
+    def usual_stop(self, act: str, words: Sequence[str]) -> str:
         stops = self.stops.get(act, {})
-        stop = stops.get(_opening(words), stops.get("", ""))
-        return (stop,) if stop and words and words[-1] not in SENTENCE_ENDS else ()
+        return stops.get(last_opening(words), stops.get("", ""))
+
+    def by_rule(self, words: Sequence[str]) -> Iterator[Spelt]:
+        """How each word is written, but for exceptions."""
+        opens_sentence, clings, open_marks = True, True, set[str]()
+        for position, word in enumerate(words):
+            left, right = word in self.joins_left, word in self.joins_right
+            if word in PAIRED:
+                left, right = word in open_marks, word not in open_marks
+                open_marks ^= {word}
+            gap = "" if left or clings or self._is_plural(words, position) else " "
+            yield Spelt(gap, self._spelling(words, position, opens_sentence))
+            is_mark = not any(map(str.isalnum, word))
+            opens_sentence = word in SENTENCE_ENDS or (opens_sentence and right and is_mark)
+            clings = right
+
+    def is_suffix(self, word: str) -> bool:
+        is_apart = self.tokenised and word not in self.joins_left
+        return self.english and is_apart and word in english.SUFFIXES
 
     def coins_a_word(self, words: Sequence[str], values: Mapping[str, Sequence[str]]) -> bool:
         """Whether a value gets a suffix, other than the plural's, that it never had."""
         return any(
-            self.is_suffix(suffix)
-            and suffix != "-s"
-            and any(
-                f"{fold(value).split()[-1]} {suffix}" not in self.derived for value in values[word]
-            )
+            f"{fold(value).split()[-1]} {suffix}" not in self.derived
             for word, suffix in itertools.pairwise(words)
-            if word in values
+            if self.is_suffix(suffix) and suffix != "-s"
+            for value in values.get(word, ())
         )
 
-    def write(self, words: Sequence[str], values: Mapping[str, Sequence[str]]) -> tuple[str, str]:
-        """The text, and its bare tokens. The k-th of a placeholder takes its k-th value."""
-        filled = self._fill(words, values)
-        filled = [
-            "" if _comes_with_a_value(words, filled, n) else text for n, text in enumerate(filled)
+    def _spelt(self, words: Sequence[str]) -> list[Spelt]:
+        plain = self.plain(words)
+        return [
+            Spelt(self.odd_gaps.at(plain, n, gap), self.odd_spellings.at(plain, n, word))
+            for n, (gap, word) in enumerate(self.by_rule(words))
         ]
-        pieces: list[str] = []
-        starts_sentence, clings, quoted = True, False, False
-        for word, text in zip(words, filled, strict=True):
-            if not text:
-                starts_sentence |= word in SENTENCE_ENDS
-                continue
-            if not is_placeholder(word):
-                text = self.spellings.get(text, text)
-                if starts_sentence and self.capitalises:
-                    text = text[0].title() + text[1:]
-            left, right = word in self.joins_left, word in self.joins_right
-            if word == '"':
-                # The one mark that both opens and closes.
-                left, right, quoted = quoted, not quoted, not quoted
-            if pieces and self.is_suffix(word):
-                pieces[-1] = english.with_suffix(pieces[-1], word[1:])
-            elif pieces and (left or clings):
-                pieces[-1] += text
-            else:
-                pieces.append(text)
-            starts_sentence = word in SENTENCE_ENDS or (starts_sentence and right)
-            clings = right
-        return " ".join(pieces), " ".join(filter(None, filled))
 
-    def _fill(self, words: Sequence[str], values: Mapping[str, Sequence[str]]) -> list[str]:
-        filled, used = list(words), dict.fromkeys(values, 0)
+    def _spelling(self, words: Sequence[str], position: int, opens_sentence: bool) -> str:
+        word, gets_capital = words[position], opens_sentence and self.capitalises
+        if is_placeholder(word):
+            return CAPITALISED_VALUE if opens_sentence and self.capitalises_values else VALUE
+        if (word.islower() or opens_sentence) and (noun := self._noun_after(words, position)):
+            gets_capital |= word[0].isupper()
+            if is_placeholder(words[noun]):
+                return CAPITALISED_ARTICLE if gets_capital else ARTICLE
+            word = english.article_before(self.spellings.get(words[noun], words[noun]))
+        word = self.spellings.get(word, word)
+        return word[0].title() + word[1:] if gets_capital else word
+
+    def _noun_after(self, words: Sequence[str], position: int) -> int | None:
+        """If an English article is at this position: that of the word which it has to suit."""
+        if self.english and words[position].lower() in ("a", "an"):
+            for later in range(position + 1, len(words)):
+                if is_punctuation(words[later]):
+                    break
+                if any(map(str.isalnum, words[later])):
+                    return later
+        return None
+
+    def _filled(self, words: Sequence[str], values: Mapping[str, Sequence[str]]) -> list[str]:
+        filled, used = list(words), Counter[str]()
         for position, word in enumerate(words):
             if word in values:
                 value = values[word][min(used[word], len(values[word]) - 1)]
                 used[word] += 1
                 before = words[position - 1] if position else ""
                 filled[position] = self.forms.get(fold(value), {}).get(before, value)
-        if self.english:
-            for position, word in enumerate(words[:-1]):
-                if word == "a" and not is_punctuation(words[position + 1]):
-                    filled[position] = english.article_before(
-                        filled[position + 1], is_value=words[position + 1] in values
-                    )
         return filled
 
-    def is_suffix(self, word: str) -> bool:
-        split_off = word[0] == "-" and word[1:].isalpha() and len(word) <= 4
-        return self.english and split_off and word not in self.joins_left
+    def _is_plural(self, words: Sequence[str], position: int) -> bool:
+        after_value = position > 0 and is_placeholder(words[position - 1])
+        return self.has_plurals and after_value and words[position] == PLURAL
+
+    def _with_suffix(self, text: str, suffix: str) -> str:
+        rest, space, stem = text.rpartition(" ")
+        return rest + space + (english.with_suffix(stem, suffix) if self.english else stem + suffix)
 
 
-def _comes_with_a_value(words: Sequence[str], filled: Sequence[str], position: int) -> bool:
-    """A value may bring its own article, noun, stop or clitic: The Mill, soul food, Ho!, Rosa's."""
-    word, after = words[position], position + 1
+def _written(spelling: str, bare: str) -> str:
+    if spelling in (CAPITALISED_VALUE, CAPITALISED_ARTICLE):
+        return capitalised(bare)
+    return bare if spelling in (VALUE, ARTICLE) else spelling
+
+
+def _ends_the_word_before(
+    words: Sequence[str], bare: Sequence[str], position: int, gap: str
+) -> bool:
+    """A value may bring its own noun, clitic or stop: soul food, Rosa's, Ho! So may "a.m."."""
+    if not position or is_placeholder(word := words[position]):
+        return False
+    before, is_value = fold(bare[position - 1]), is_placeholder(words[position - 1])
+    if word == ".":
+        return not gap and ends_with_stop(before, is_value=is_value)
     ending = f"'{word[1:]}" if word[0] in "'’" and word[1:] else f" {word}"
-    if (
-        position
-        and is_placeholder(words[position - 1])
-        and fold(filled[position - 1]).replace("’", "'").endswith(ending)
-    ):
-        return True
-    if word in SENTENCE_ENDS:
-        return (
-            position > 0
-            and is_placeholder(words[position - 1])
-            and word == "."
-            and filled[position - 1][-1] in SENTENCE_ENDS
-        )
+    return is_value and before.replace("’", "'").endswith(ending)
+
+
+def _starts_the_value_after(words: Sequence[str], bare: Sequence[str], position: int) -> bool:
+    """A value may bring its own article: The Mill."""
+    after = position + 1
     return (
         after < len(words)
         and is_placeholder(words[after])
-        and fold(filled[after]).startswith(f"{word} ")
+        and fold(bare[after]).startswith(f"{words[position]} ")
     )
 
 
-def _opening(words: Sequence[str]) -> str:
+def ends_with_stop(written: str, *, is_value: bool) -> bool:
+    """Whether a value or an abbreviation needs no full stop after it."""
+    return written[-1] in SENTENCE_ENDS and (is_value or len(written) > 1)
+
+
+def last_opening(words: Sequence[str]) -> str:
+    """The first word of the last sentence."""
     starts = (n + 1 for n in range(len(words) - 2, -1, -1) if words[n] in SENTENCE_ENDS)
     return words[next(starts, 0)] if words else ""
 
 
-def _learn_stops(rows: Sequence[Delexicalised]) -> dict[str, dict[str, str]]:
-    marks: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
-    sizes = Counter(row.pair.frame.act for row in rows)
-    for frame, words, *_ in (row.pair for row in rows):
-        if words and words[-1] in SENTENCE_ENDS:
-            for opening in ("", _opening(words)):
-                marks[frame.act][opening][words[-1]] += 1
-    return {
-        act: {opening: counts.most_common(1)[0][0] for opening, counts in by_opening.items()}
-        for act, by_opening in marks.items()
-        if by_opening[""].total() >= STOPPED_SHARE * sizes[act]
-    }
-
-
-def learn_orthography(rows: Sequence[Delexicalised], is_english: bool) -> Orthography:
-    spelt: Counter[str] = Counter()
-    marks, left, right, capitals = (Counter[str]() for _ in range(4))
-    forms: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for pair, text, spans, values, _ in rows:
-        before = ""
-        for position, (word, (start, stop)) in enumerate(zip(pair.words, spans, strict=True)):
-            written = text[start:stop]
-            if position in values:
-                same = "".join(words_of(written)) == "".join(words_of(values[position].value))
-                forms[fold(values[position].value), before]["" if same else written] += 1
-            elif not word.isalnum():
-                marks[word] += 1
-                left[word] += position > 0 and spans[position - 1][1] == start
-                right[word] += position + 1 < len(spans) and spans[position + 1][0] == stop
-            if position not in values and before and before not in SENTENCE_ENDS:
-                spelt[written] += 1
-            elif position not in values:
-                if written[1:] != written[1:].lower():
-                    spelt[written] += 1
-                capitals["upper" if written[0].isupper() else "lower"] += written[0].isalpha()
-            before = word
-    # A word such as "kid-friendly" touches the comma after it, but it is the comma that clings.
-    joins_left = {w for w, n in marks.items() if left[w] > n / 2 and not w[0].isalnum()}
-    joins_right = {w for w, n in marks.items() if right[w] > n / 2 and not w[-1].isalnum()}
-    joins_right -= {word for word in marks if is_punctuation(word) or word in ")]”»%"}
-    if left[","] <= marks[","] / 2 and left["."] <= marks["."] / 2:
-        # The corpus is tokenised, so it can't show how its punctuation is written.
-        joins_left |= {word for word in marks if is_punctuation(word) or word[0] in "'’)"}
-        joins_right |= {"("}
-    derived = {
-        f"{fold(value).split()[-1]} {suffix}"
-        for row in rows
-        for position, (_, value) in row.values.items()
-        for suffix in row.pair.words[position + 1 : position + 2]
-        if suffix[0] == "-"
-    }
-    spellings = {fold(written): written for written, _ in reversed(spelt.most_common())}
-    inflections: dict[str, dict[str, str]] = defaultdict(dict)
-    for (value, before), counts in forms.items():
-        form, count = counts.most_common(1)[0]
-        # English values don't inflect: what varies is the writers' care.
-        if form and count >= INFLECTED_SHARE * counts.total() and not is_english:
-            inflections[value][before] = form
-    return Orthography(
-        is_english,
-        capitals["upper"] >= capitals["lower"]
-        if capitals.total()
-        else any(row.text != row.text.lower() for row in rows),
-        {word: written for word, written in spellings.items() if word != written},
-        joins_left,
-        joins_right,
-        dict(inflections),
-        _learn_stops(rows),
-        derived,
-    )
+def __getattr__(name: str) -> object:  # Until its users import it from `orthography_learning`.
+    if name != "learn_orthography":
+        raise AttributeError(name)
+    return __import__("il_nlg.plugins.nlg.orthography_learning", fromlist=[name]).learn_orthography

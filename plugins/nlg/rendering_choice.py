@@ -13,11 +13,9 @@ from il_nlg.plugins.nlg.mr.types import parts_of
 from il_nlg.plugins.nlg.renderings import (
     AS_GIVEN,
     COMMON_LANGUAGES,
-    DIALLED,
-    NUMBER,
-    Moment,
+    SCALES,
     Rendering,
-    moment_of,
+    has_renderings,
 )
 from il_nlg.plugins.nlg.words import fold
 
@@ -54,7 +52,7 @@ def _spread(uses: Sequence[Use], size: int) -> list[Use]:
 # A system and its checker learn from the same rows.
 @functools.lru_cache(maxsize=256)
 def _learn(uses: tuple[Use, ...]) -> list[Rendering]:
-    typed = [use for use in uses if _has_renderings(use.value)]
+    typed = [use for use in uses if has_renderings(use.value)]
     if not typed:
         return _learn_case(uses)
     if not (unfound := _missed([], typed)):
@@ -67,12 +65,15 @@ def _learn(uses: tuple[Use, ...]) -> list[Rendering]:
     if unseen := [use for use in missed if use not in sample]:
         amended = _decision_list(sample + _spread(unseen, PROBES), languages)
         if len(_missed(amended, typed)) < len(missed):
-            return amended
-    return chosen
+            chosen = amended
+    return chosen + _unrounded(chosen)
 
 
-def _has_renderings(value: str) -> bool:
-    return bool(NUMBER.fullmatch(value) or DIALLED.fullmatch(value)) or moment_of(value) != Moment()
+def _unrounded(chosen: Sequence[Rendering]) -> list[Rendering]:
+    """For a number with more decimals than the texts had. As given, 1.999 is 1999 in German."""
+    if not chosen or chosen[-1].kind not in SCALES or chosen[-1].pattern.endswith("#"):
+        return []
+    return [chosen[-1]._replace(pattern=chosen[-1].pattern.partition(".")[0] + ".######")]
 
 
 def _missed(renderings: Sequence[Rendering], uses: Sequence[Use]) -> list[Use]:

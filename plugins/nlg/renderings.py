@@ -80,6 +80,12 @@ def moment_of(value: str) -> Moment:
     return Moment()
 
 
+@functools.lru_cache(maxsize=2**14)
+def has_renderings(value: str) -> bool:
+    """Whether it is a number, a date or a time."""
+    return bool(NUMBER.fullmatch(value) or DIALLED.fullmatch(value)) or moment_of(value) != Moment()
+
+
 def is_impossible_date(value: str) -> bool:
     """Whether it is written as an ISO date or timestamp, but is none: 2027-02-30."""
     return bool(_DATE.fullmatch(value)) and moment_of(value) == Moment()

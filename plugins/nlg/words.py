@@ -13,6 +13,8 @@ UNWORDED = "found no faithful wording for"
 SENTENCE_ENDS = frozenset(".!?…。؟।")
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 """The scripts that put no spaces between words, as the inside of a character class."""
+SPACED_LETTER = rf"[^\W_{UNSPACED}]"
+"""A letter or digit of any other script."""
 
 # `regex`, unlike `re`, counts the combining marks of Indic scripts as parts of words.
 _TOKEN = regex.compile(
@@ -27,6 +29,9 @@ _TOKEN = regex.compile(
     regex.VERBOSE,
 )
 _WORD = regex.compile(r"\w+(?:(?<=\d)[.,]\d\w*)*\+*")
+_SHORT_WORD = regex.compile(
+    rf"[{UNSPACED}]|{SPACED_LETTER}(?:_*{SPACED_LETTER}|(?<=\d)[.,:]\d)*\+*"
+)
 _NAME_BREAK = regex.compile(r"_|(?<=\p{Ll})(?=\p{Lu})")
 _AFTER_SENTENCE = regex.compile(r"""[)\]"'”’»*_]*(?:\s+|$)""")
 _OTHER_SPACE = regex.compile(r"[^\S ]")
@@ -65,8 +70,11 @@ def tokens(text: str, start: int = 0, stop: int | None = None) -> list[tuple[int
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
-    """Where the runs of letters and digits are: "don't" has two, and "3.5" and "a+" have one."""
-    return [match.span() for match in _WORD.finditer(text)]
+    """Where the runs of letters and digits are: "don't" has two, and "4:30" and "a+" have one.
+
+    In a script without spaces, each letter is a run.
+    """
+    return [match.span() for match in _SHORT_WORD.finditer(text)]
 
 
 @functools.lru_cache(maxsize=4096)
@@ -120,7 +128,7 @@ def is_form_of(word: str, base: str) -> bool:
 def capitalised(text: str) -> str:
     """With a capital first, unless that would change a name or a code: iPhone, a@b.org, x15."""
     first = text.split(maxsplit=1)[0] if text.strip() else ""
-    is_plain = regex.fullmatch(r"\p{Ll}[\p{Ll}\p{M}'’-]*[.,;:!?]?", first)
+    is_plain = regex.fullmatch(r"\p{Ll}[\p{Ll}\p{M}'’-]*,?", first)
     return text[0].title() + text[1:] if is_plain else text
 
 
