@@ -1,256 +1,237 @@
 """Inputs of several acts or subjects are said part by part, each in sentences of its own.
 
 So training cuts such a row's text into a row for each part, and any combination can be composed.
-Only a combination that writers blend into one sentence is learned whole, as one joint MR.
+Only a shape that writers blend into one sentence is learned whole, as one joint MR.
 """
 
 import itertools
-import math
+import re
+import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import attrs
 
-from il_nlg.core import Row
-from il_nlg.plugins.nlg.mr.types import MR, SUBJECT, AnyMR, Item, Triples, parts_of
-from il_nlg.plugins.nlg.values import ValueKinds, sightings
-from il_nlg.plugins.nlg.words import SENTENCE_ENDS, fold, tokens, words_of
+from il_nlg.core import Output, Row
+from il_nlg.plugins.nlg.cutting import Cutting, cut_texts, rows_of_parts
+from il_nlg.plugins.nlg.mr.types import MR, AnyMR, Triples, parts_of
+from il_nlg.plugins.nlg.orthography import Orthography
+from il_nlg.plugins.nlg.shapes import joint, predicates, shape_of
+from il_nlg.plugins.nlg.values import ValueKinds
+from il_nlg.plugins.nlg.words import SENTENCE_ENDS
 
 BLENDED_SHARE, FEWEST_BLENDED = 0.75, 3
-"""A combination is learned whole if this share of its texts, and so many, can't be cut."""
-PASSES = 3
-"""Of cutting the texts and counting each act's words again. Later ones change next to nothing."""
-MOST_CUTTINGS = 2000
-"""Tried for one text. A text that allows more counts as blended."""
-SMOOTHING = 20
-"""An act's word counts are pulled towards the whole corpus's, as if by this many words."""
-GIVEN_ORDER = 1.0
-"""The log odds that a text keeps the order of the MR's acts, where its words don't tell."""
+"""A shape is learned whole if this share of its texts, and so many, can't be cut."""
+CLAUSE_ENDS = frozenset(",;:，、")
+_ENGLISH_I = re.compile(r"i\b")
 
 
 @attrs.frozen
 class Composition:
-    blended: set[str] = attrs.field(factory=set)
-    """The shapes of the inputs that are said as one joint MR."""
+    blended: dict[str, str] = attrs.field(factory=dict)
+    """The shapes that are said as one joint MR, each with a suffix for that MR's act. So no two
+    shapes have the same act, and the policy knows whose each item is. An outline in place of a
+    shape serves however the subjects are linked."""
     swapped: set[str] = attrs.field(factory=set)
     """Two acts, joined by a tab, of which texts say the second first."""
     groups: list[list[str]] = attrs.field(factory=list)
     """The predicates that texts say of one subject at once, the largest groups first."""
+    leading: dict[str, str] = attrs.field(factory=dict)
+    """The acts that only ever lead into another, as "No," does, each with the mark between."""
+    numbered: bool = True
+    """How a joint MR names an attribute that several parts have: see `joint`."""
 
     def parts(self, input: AnyMR) -> list[MR]:
         """What to say, in order."""
-        parts = list(parts_of(input))
-        if len(parts) > 1 and _shape(parts) in self.blended:
-            return [joint(input)]
+        if isinstance(input, MR):
+            return [input]
+        shape = shape_of(input)
+        suffix = self.blended.get(str(shape), self.blended.get(shape.outline))
+        if suffix is not None:
+            act, items = joint(input, numbered=self.numbered)
+            return [MR(act + suffix, items)]
         if isinstance(input, Triples):
-            return [group for part in parts for group in self._grouped(part)]
+            return [group for part in parts_of(input) for group in self._grouped(part)]
         ordered: list[MR] = []
-        for part in parts:
+        for part in input.acts:
             later = (n for n, one in enumerate(ordered) if f"{one.act}\t{part.act}" in self.swapped)
             ordered.insert(next(later, len(ordered)), part)
         return ordered
+
+    def linked(
+        self, input: AnyMR, outputs: Sequence[list[Output]], orthography: Orthography
+    ) -> list[list[Output]]:
+        """The outputs of each part, with the sentence of a leading act run on into the next."""
+        linked = list(outputs)
+        for number, part in enumerate(self.parts(input)[:-1]):
+            if part.act in self.leading:
+                linked[number] = [_as_clause(one, self.leading[part.act]) for one in linked[number]]
+                linked[number + 1] = [
+                    _uncapitalised(one, orthography) for one in linked[number + 1]
+                ]
+        return linked
 
     def _grouped(self, part: MR) -> Iterator[MR]:
         """Predicates come in any combination, so a subject's are said in groups that were seen."""
         subject, *facts = part.items
         while facts:
-            left = Counter(fact.attribute for fact in facts)
-            holding = [group for group in self.groups if facts[0].attribute in group]
-            group = next((one for one in holding if Counter(one) <= left), None)
+            unsaid = Counter(fact.attribute for fact in facts)
+            known = [group for group in self.groups if facts[0].attribute in group]
+            group = next((one for one in known if Counter(one) <= unsaid), None)
+            # A predicate that was never said without others borrows its smallest group's act.
+            act = ", ".join(group or min(known, key=len, default=[]))
             taken = []
             for attribute in group or [facts[0].attribute]:
                 taken.append(next(fact for fact in facts if fact.attribute == attribute))
                 facts.remove(taken[-1])
-            # A predicate that was never said without others borrows its smallest group's act.
-            yield MR(", ".join(group or min(holding, key=len, default=[])), (subject, *taken))
+            yield MR(act, (subject, *taken))
 
 
-def _predicates(part: MR) -> list[str]:
-    """Of a subject's triples; none for any other MR."""
-    names = [item.attribute for item in part.items]
-    return sorted(names[1:]) if names[:1] == [SUBJECT] else []
+def _as_clause(output: Output, mark: str) -> Output:
+    text, words = output.text, output.raw.split()
+    if words and words[-1] in SENTENCE_ENDS:
+        text = text.removesuffix(words.pop()).rstrip()
+    return output._replace(text=text + mark, raw=" ".join([*words, *mark]))
 
 
-def _named(parts: Sequence[MR]) -> list[MR]:
-    """A subject's predicates serve as its act, since they decide how the sentence is built."""
-    return [MR(part.act or ", ".join(_predicates(part)), part.items) for part in parts]
-
-
-def joint(input: AnyMR) -> MR:
-    """All parts as one MR. An attribute that several parts have is named after its part."""
-    if isinstance(input, MR):
-        return input
-    parts = sorted(_named(parts_of(input)), key=lambda part: _shape([part]))
-    objects = {item.value for part in parts for item in part.items if item.attribute != SUBJECT}
-    taken, items = set[str](), list[Item]()
-    for number, part in enumerate(parts, 1):
-        # A subject that is another's object is said once, as that object.
-        own = [
-            i
-            for i in part.items
-            if i.attribute != SUBJECT or i.value not in objects or not parts[1:]
-        ]
-        prefix = f"{number} " if isinstance(input, Triples) else f"{part.act} "
-        items += [Item(prefix * (name in taken) + name, value) for name, value in own]
-        taken.update(name for name, _ in own)
-    return MR(" + ".join(part.act for part in parts), tuple(items))
-
-
-def _shape(parts: Sequence[MR]) -> str:
-    return " ".join(sorted(repr((act, sorted(name for name, _ in items))) for act, items in parts))
-
-
-def _pieces(input: AnyMR) -> set[tuple[str, str]]:
-    """Each act, alone and with each of its attributes; for triples, each predicate."""
-    return {
-        ("" if _predicates(part) else part.act, name)
-        for part in parts_of(input)
-        for name in ("", *dict(part.items))
-    }
-
-
-class _Cutting(NamedTuple):
-    """One way of sharing a text out: the parts in the text's order, and the text of each."""
-
-    parts: tuple[MR, ...]
-    texts: list[str]
+def _uncapitalised(output: Output, orthography: Orthography) -> Output:
+    """The raw words show whether the first has a capital only because it starts the sentence."""
+    first = output.raw.partition(" ")[0]
+    if orthography.english and _ENGLISH_I.match(first):
+        return output
+    initial = orthography.spellings.get(first, first)[:1]
+    if initial != output.text[:1].lower():
+        return output
+    return output._replace(text=initial + output.text[1:])
 
 
 def learn_composition(rows: Sequence[Row], kinds: ValueKinds) -> tuple[Composition, list[Row]]:
-    """Also the rows to train on, each with a single `MR`. `kinds` serves to find the values."""
+    """The composition, and the rows to train on, each with a single `MR`.
+
+    `kinds` serves to find the values in the texts.
+    """
     if all(isinstance(row.input, MR) for row in rows):
         return Composition(), list(rows)
     single = [attrs.evolve(r, input=joint(r.input)) for r in rows if len(parts_of(r.input)) == 1]
     several = [row for row in rows if len(parts_of(row.input)) > 1]
-    cut = _cut(single, several, kinds, "".join(SENTENCE_ENDS))
-    single += _rows(several, cut)
-    uncut = [row for row, cutting in zip(several, cut, strict=True) if not cutting]
-    rows_of, uncut_of = (
-        Counter(_shape(parts_of(r.input)) for r in some) for some in (several, uncut)
+    cuttings = cut_texts(several, single, kinds, SENTENCE_ENDS)
+    single += rows_of_parts(several, cuttings)
+    blended = _blended_rows(several, cuttings, single)
+    # An act that never had a sentence to itself is learned from clauses, or else from any words.
+    leading: dict[str, str] = {}
+    for marks in (CLAUSE_ENDS, None):
+        clauses = _clauses_of_new_acts(blended, single, kinds, marks)
+        single += [clause.row for clause in clauses]
+        leading |= _leading_acts(clauses)
+
+    composition = Composition(
+        _suffixes(blended), _swapped(several, cuttings), _groups(single), leading
     )
-    taught = {piece for row in single for piece in _pieces(row.input)}
-    # Other uncut rows are dropped, unless they are all that shows some act or attribute.
+    joints = [
+        attrs.evolve(row, input=composition.parts(row.input)[0], annotation=None) for row in blended
+    ]
+    return composition, single + joints
+
+
+def _blended_rows(
+    rows: Sequence[Row], cuttings: Sequence[Cutting | None], single: Sequence[Row]
+) -> list[Row]:
+    """The rows of the shapes that are learned whole. Other rows that can't be cut are left out."""
+    shapes = [shape_of(row.input) for row in rows]
+    uncut = [number for number, cutting in enumerate(cuttings) if not cutting]
+    sizes, uncut_sizes = Counter(shapes), Counter(shapes[number] for number in uncut)
     blended = {
         shape
-        for row in uncut
-        if uncut_of[shape := _shape(parts_of(row.input))]
-        >= max(FEWEST_BLENDED, BLENDED_SHARE * rows_of[shape])
-        or not _pieces(row.input) <= taught
+        for shape, count in uncut_sizes.items()
+        if count >= max(FEWEST_BLENDED, BLENDED_SHARE * sizes[shape])
     }
-    wholes = [row for row in several if _shape(parts_of(row.input)) in blended]
-    # An act that never had a sentence to itself is learned from clauses, or else from any words.
-    for boundaries in (",;:，、", None):
-        known = {row.input.act for row in single}
-        lacking = [
-            r for r in wholes if any(p.act and p.act not in known for p in parts_of(r.input))
-        ]
-        pieces = _rows(lacking, _cut(single, lacking, kinds, boundaries))
-        single += [row for row in pieces if row.input.act not in known]
-
-    orders = Counter(
-        pair
-        for row, one in zip(several, cut, strict=True)
-        if one and not isinstance(row.input, Triples)
-        for pair in itertools.combinations([p.act for p in one.parts], 2)
-    )
-    swapped = {f"{b}\t{a}" for (a, b), count in orders.items() if count > orders[b, a]}
-    groups = Counter(tuple(names) for row in single if (names := _predicates(row.input)))
-    largest = sorted(groups, key=lambda group: (-len(group), -groups[group], group))
-    single += [attrs.evolve(row, input=joint(row.input), annotation=None) for row in wholes]
-    return Composition(blended, swapped, list(map(list, largest))), single
+    # A row is kept, too, if nothing else shows one of its acts or attributes.
+    taught = set().union(*(_topics(row.input) for row in single))
+    blended |= {shapes[number] for number in uncut if not _topics(rows[number].input) <= taught}
+    return [row for row, shape in zip(rows, shapes, strict=True) if shape in blended]
 
 
-def _rows(rows: Sequence[Row], cuttings: Sequence[_Cutting | None]) -> list[Row]:
-    return [
-        attrs.evolve(row, input=part, reference=text, annotation=None)
-        for row, cutting in zip(rows, cuttings, strict=True)
-        if cutting
-        for part, text in zip(*cutting, strict=True)
+def _topics(input: AnyMR) -> set[tuple[str, str]]:
+    """Each act, alone and with each of its attributes; for triples, each predicate."""
+    return {
+        ("" if predicates(part) else part.act, attribute)
+        for part in parts_of(input)
+        for attribute in ("", *dict(part.items))
+    }
+
+
+class _Clause(NamedTuple):
+    row: Row
+    """Its text is made a sentence."""
+    mark: str | None
+    """What led from it into the next clause, or None if it was the last."""
+
+
+def _clauses_of_new_acts(
+    blended: Sequence[Row], single: Sequence[Row], kinds: ValueKinds, marks: frozenset[str] | None
+) -> list[_Clause]:
+    """The clauses of the acts that `single` lacks, cut from blended texts at these marks."""
+    known = {row.input.act for row in single}
+    sources = [
+        row
+        for row in blended
+        if any(part.act and part.act not in known for part in parts_of(row.input))
     ]
+    clauses = []
+    for source, cutting in zip(sources, cut_texts(sources, single, kinds, marks), strict=True):
+        rows = rows_of_parts([source], [cutting])
+        for row in rows:
+            if row.input.act not in known:
+                clauses.append(_clause(row, source.reference.strip(), is_last=row is rows[-1]))
+    return clauses
 
 
-def _cut(
-    single: Sequence[Row], rows: Sequence[Row], kinds: ValueKinds, boundaries: str | None
-) -> list[_Cutting | None]:
-    """Each row's likeliest cutting under a unigram model of each act, by hard EM."""
-    if not rows:
-        return []
-    choices = [_cuttings(row, kinds, boundaries) for row in rows]
-    everywhere = Counter(word for row in (*single, *rows) for word in words_of(row.reference))
-    size, counts = everywhere.total(), defaultdict[str, Counter[str]](Counter)
-    totals = Counter[str]()
-
-    def likelihood(act: str, text: str) -> float:
-        smoothed = (counts[act][w] + SMOOTHING * (everywhere[w] + 1) / size for w in words_of(text))
-        return sum(math.log(count / (totals[act] + SMOOTHING)) for count in smoothed)
-
-    def best(row: Row, cuttings: list[_Cutting]) -> _Cutting | None:
-        return max(
-            cuttings,
-            key=lambda one: (
-                GIVEN_ORDER * ([p.act for p in one.parts] == [p.act for p in parts_of(row.input)])
-                + sum(map(likelihood, (part.act for part in one.parts), one.texts))
-            ),
-            default=None,
-        )
-
-    chosen = [one[0] if len(one) == 1 else None for one in choices]
-    for _ in range(PASSES):
-        counts.clear()
-        for row in (*single, *_rows(rows, chosen)):
-            counts[row.input.act].update(words_of(row.reference))
-        totals = Counter({act: words.total() for act, words in counts.items()})
-        chosen = list(map(best, rows, choices))
-    return chosen
+def _clause(row: Row, whole: str, *, is_last: bool) -> _Clause:
+    """The clause gets a capital and a stop if the whole text has them."""
+    text, mark = row.reference, None
+    if whole[0].isupper():
+        text = text[0].title() + text[1:]
+    if not is_last and text[-1] not in SENTENCE_ENDS:
+        mark = text[-1] if text[-1] in CLAUSE_ENDS else ""
+        text = text.removesuffix(mark)
+        if whole[-1] in SENTENCE_ENDS:
+            # What leads into a question is no question itself.
+            text += "." if whole[-1] == "?" else whole[-1]
+    return _Clause(attrs.evolve(row, reference=text), mark)
 
 
-def _cuttings(row: Row, kinds: ValueKinds, boundaries: str | None) -> list[_Cutting]:
-    """Those that leave each part the values that the text has of it, and no other part's.
-
-    Failing that, acts may trade items, as in "I found 3 inns in Ely. How about Oak Inn?"
-    """
-    parts, text = _named(parts_of(row.input)), fold(row.reference)
-    items = [kinds.items(part, text) for part in parts]
-    every = [item for own in items for item in own]
-    found = zip(every, sightings(every, text), strict=True)
-    places = {fold(item.value): seen.places for item, seen in found if seen.places}
-    owned = [{fold(item.value) for item in own} & places.keys() for own in items]
-    cuts = [
-        stop
-        for start, stop in tokens(text)
-        if (boundaries is None or text[start:stop] in boundaries)
-        and (text[stop : stop + 1] == " " or not text[start].isascii())
-        and words_of(text[stop:])
-        and not any(one.start < stop < one.stop for listed in places.values() for one in listed)
-    ]
-    if math.comb(len(cuts), len(parts) - 1) * math.factorial(len(parts)) > MOST_CUTTINGS:
-        return []
-    exact, traded = [], []
-    for inner in itertools.combinations(cuts, len(parts) - 1):
-        spans = list(itertools.pairwise([0, *inner, len(text)]))
-        held = [
-            {value for value, listed in places.items() if any(a <= p.start < b for p in listed)}
-            for a, b in spans
-        ]
-        texts = [row.reference[start:stop].strip() for start, stop in spans]
-        for order in itertools.permutations(range(len(parts))) if all(map(words_of, texts)) else ():
-            if [owned[number] for number in order] == held:
-                exact.append(_Cutting(tuple(parts[number] for number in order), texts))
-            elif all(
-                owned[n] & has or not owned[n] | has for n, has in zip(order, held, strict=True)
-            ):
-                pieces = (
-                    _traded(parts, n, has, set(places)) for n, has in zip(order, held, strict=True)
-                )
-                traded.append(_Cutting(tuple(pieces), texts))
-    return exact or ([] if isinstance(row.input, Triples) else traded)
+def _leading_acts(clauses: Sequence[_Clause]) -> dict[str, str]:
+    marks: dict[str, list[str | None]] = defaultdict(list)
+    for row, mark in clauses:
+        marks[row.input.act].append(mark)
+    usual = {act: statistics.mode(own) for act, own in marks.items()}
+    return {act: mark for act, mark in usual.items() if mark is not None}
 
 
-def _traded(parts: Sequence[MR], number: int, held: set[str], found: set[str]) -> MR:
-    """A part with the items whose values its stretch of the text holds, whoever's they were."""
-    items = [item for item in parts[number].items if fold(item.value) not in found - held]
-    for item in (item for part in parts for item in part.items):
-        if fold(item.value) in held - {fold(other.value) for other in items}:
-            items.append(item)
-    return MR(parts[number].act, tuple(items))
+def _suffixes(blended: Sequence[Row]) -> dict[str, str]:
+    """The first shape of the acts `a` and `b` gets the act `a + b`, and the next `a + b #2`."""
+    acts = {str(shape_of(row.input)): joint(row.input).act for row in blended}
+    suffixes, uses = {}, Counter[str]()
+    for shape, act in sorted(acts.items()):
+        uses[act] += 1
+        suffixes[shape] = f" #{uses[act]}" if uses[act] > 1 else ""
+    return suffixes
+
+
+def _swapped(rows: Sequence[Row], cuttings: Sequence[Cutting | None]) -> set[str]:
+    orders: Counter[tuple[str, str]] = Counter()
+    for row, cutting in zip(rows, cuttings, strict=True):
+        if cutting and not isinstance(row.input, Triples):
+            orders.update(itertools.combinations([part.act for part in cutting.parts], 2))
+    return {
+        f"{second}\t{first}"
+        for (first, second), count in orders.items()
+        if count > orders[second, first]
+    }
+
+
+def _groups(single: Sequence[Row]) -> list[list[str]]:
+    counts = Counter(tuple(predicates(row.input)) for row in single)
+    largest_first = sorted(counts, key=lambda group: (-len(group), -counts[group], group))
+    return [list(group) for group in largest_first if group]

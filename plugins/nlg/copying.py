@@ -12,24 +12,21 @@ from typing import Any, NamedTuple
 import attrs
 import cattrs.preconf.json
 
-from il_nlg.core import InputError, Row, unknown
+from il_nlg.core import Row
 from il_nlg.plugins.nlg import english
-from il_nlg.plugins.nlg.composition import joint
 from il_nlg.plugins.nlg.delexicalise import (
     Delexicalised,
-    Delexicaliser,
     SightedRow,
-    learn_constants,
 )
 from il_nlg.plugins.nlg.frames import is_placeholder
+from il_nlg.plugins.nlg.learning import ValueLearner
 from il_nlg.plugins.nlg.mr.types import MR, SUBJECT, AnyMR, Item, parts_of
-from il_nlg.plugins.nlg.orthography import Orthography, learn_orthography
+from il_nlg.plugins.nlg.orthography import Orthography
 from il_nlg.plugins.nlg.pins import Pins
-from il_nlg.plugins.nlg.renderings import learn_renderings
+from il_nlg.plugins.nlg.shapes import joint
 from il_nlg.plugins.nlg.values import (
     Copied,
     ValueKinds,
-    find_lists,
     learn_joins_and_specials,
     sightings,
 )
@@ -61,19 +58,13 @@ class Copying:
     ) -> tuple["Copying", list[Draft]]:
         """Also each row's draft. The attributes `verbatim` and `worded` are the user's choice."""
         single = [attrs.evolve(row, input=part) for row in rows for part in parts_of(row.input)]
-        attributes = {item.attribute for row in single for item in row.input.items}
-        for name in sorted({*verbatim, *worded} - attributes):
-            raise InputError(f"system options: {unknown('attribute', name, attributes)}")
-        kinds = ValueKinds({}, find_lists(single) - {*verbatim, *worded}, learn_renderings(rows))
+        learner = ValueLearner({*verbatim, SUBJECT}, worded)
+        kinds = learner.learn_kinds(single)
         learn_joins_and_specials(kinds, single)
         said = [_parts(kinds, row.input, fold(row.reference)) for row in rows]
         sighted = list(map(_sighted, rows, said))
-        learn_constants(kinds, sighted, {SUBJECT, *verbatim}, worded)
-        delexicaliser = Delexicaliser(kinds, sighted)
-        written = list(map(delexicaliser.delexicalise, sighted))
-        is_english = english.looks_english([one.pair.words for one in written])
-        coded = _coded(sighted) - {SUBJECT, *verbatim} | set(worded)
-        copying = Copying(kinds, learn_orthography(written, is_english), coded)
+        written, orthography, _ = learner.learn_wording(kinds, sighted)
+        copying = Copying(kinds, orthography, _coded(sighted) - {*learner.verbatim} | {*worded})
         return copying, list(map(Draft, said, map(copying._words, sighted, written)))
 
     def save(self) -> dict[str, Any]:

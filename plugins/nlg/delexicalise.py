@@ -1,7 +1,7 @@
 """Turns training rows into pairs of a frame and words, with placeholders for verbatim values."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from il_nlg.core import Row
@@ -12,7 +12,6 @@ from il_nlg.plugins.nlg.values import (
     OPEN_CLASS,
     Sighting,
     ValueKinds,
-    find_constants,
     frame_of,
     sightings,
     value_of,
@@ -50,31 +49,22 @@ def sight_values(row: Row, kinds: ValueKinds) -> SightedRow:
     return SightedRow(row, text, items, sightings(items, text))
 
 
-def learn_constants(
-    kinds: ValueKinds,
-    rows: Sequence[SightedRow],
-    verbatim: Collection[str],
-    worded: Collection[str],
-) -> None:
-    """Add to `kinds` the values that are constants, except where the user has decided."""
-    learned = find_constants(both for r in rows for both in zip(r.items, r.sightings, strict=True))
-    kinds.constants.update({name: learned[name] for name in learned if name not in verbatim})
-    for item in (item for row in rows for item in row.items):
-        if item.attribute in worded and item.special is None:
-            kinds.constants[item.attribute].add(fold(item.value))
-
-
 def uses_of_values(rows: Sequence[Delexicalised], is_english: bool) -> dict[str, list[Use]]:
-    """By attribute. The choice of `a` or `an` needs no trait, as the surface makes it."""
-    uses, same = defaultdict(list), {"an": "a"} if is_english else {}
+    """By attribute, the uses of the values that have no trait yet."""
+    uses = defaultdict(list)
     for row in rows:
         words = row.pair.words
+        if is_english:
+            # The choice of `a` or `an` needs no trait, as it is made when the text is written.
+            words = tuple("a" if word == "an" else word for word in words)
         for position, item in row.values.items():
+            if words[position] != Slot(item.attribute, VERBATIM).placeholder:
+                continue
             near = range(max(position - WINDOW, 0), min(position + WINDOW + 1, len(words)))
-            around = {
-                (n > position, same.get(words[n], words[n])) for n in near if n not in row.values
-            }
-            uses[item.attribute].append(Use(row.pair.frame.act, value_of(item), around))
+            around = frozenset((n > position, words[n]) for n in near if n not in row.values)
+            start, stop = row.spans[position]
+            use = Use(row.pair.frame, words, value_of(item), row.text[start:stop], around)
+            uses[item.attribute].append(use)
     return uses
 
 
@@ -89,36 +79,14 @@ class Delexicaliser:
                 if len(sighting.places) == 1:
                     self._neighbours.update(_neighbours(item, sighted.text, sighting.places[0]))
         values = Counter(item.attribute for item in {i for r in rows for i in r.items})
-        self._names = {attribute for attribute, count in values.items() if count >= OPEN_CLASS}
+        self._open_classes = {name for name, count in values.items() if count >= OPEN_CLASS}
 
     def delexicalise(self, sighted: SightedRow, spare: Item | None = None) -> Delexicalised:
         """With `spare`, that constant gets a placeholder too."""
-        items, text = sighted.items, sighted.text
+        row, text, items, _ = sighted
         slots = [Slot(i.attribute, VERBATIM) if i == spare else self._kinds.slot(i) for i in items]
-        placed: dict[Stretch, int] = {}
-        claims = [
-            (
-                -sum(self._neighbours[key] for key in _neighbours(items[index], text, place))
-                if len(places) > 1
-                else 0,
-                place,
-                index,
-            )
-            for index, (places, _) in enumerate(sighted.sightings)
-            if slots[index].verbatim
-            for place in places
-        ]
-        for _, place, index in sorted(claims):
-            if place not in placed and index not in placed.values():
-                placed[place] = index
-        untidy = any(
-            place not in placed and items[index].attribute in self._names
-            for _, place, index in claims
-        )
-        untidy |= any(
-            slot.verbatim and slot.attribute in self._names and index not in placed.values()
-            for index, slot in enumerate(slots)
-        )
+        verbatim = [index for index, slot in enumerate(slots) if slot.verbatim]
+        placed = self._placed(sighted, verbatim)
         spans: list[tuple[int, int]] = []
         words: list[str] = []
         values, position = {}, 0
@@ -131,13 +99,30 @@ class Delexicaliser:
                 spans.append(place)
                 words.append(slots[placed[place]].placeholder)
             position = place.stop
-        frame = frame_of(sighted.row.input.act, slots)
         gold = None
-        if sighted.row.annotation is not None and items == sighted.row.input.items:
-            gold = self._gold(sighted.row, slots, spans)
-        return Delexicalised(
-            Pair(frame, tuple(words), gold), sighted.row.reference, spans, values, untidy
+        if row.annotation is not None and items == row.input.items:
+            gold = _gold_alignment(row, slots, spans)
+        untidy = any(
+            index not in placed.values() or not placed.keys() >= {*sighted.sightings[index].places}
+            for index in verbatim
+            if items[index].attribute in self._open_classes
         )
+        pair = Pair(frame_of(row.input.act, slots), tuple(words), gold)
+        return Delexicalised(pair, row.reference, spans, values, untidy)
+
+    def _placed(self, sighted: SightedRow, wanted: Sequence[int]) -> dict[Stretch, int]:
+        """For each place that becomes a placeholder, the index of its item, among the `wanted`."""
+        claims = []
+        for index in wanted:
+            places = sighted.sightings[index].places
+            for place in places:
+                keys = _neighbours(sighted.items[index], sighted.text, place) if places[1:] else ()
+                claims.append((-sum(self._neighbours[key] for key in keys), place, index))
+        placed: dict[Stretch, int] = {}
+        for _, place, index in sorted(claims):
+            if place not in placed and index not in placed.values():
+                placed[place] = index
+        return placed
 
     def spares(self, rows: Sequence[SightedRow]) -> Iterator[Delexicalised]:
         """Rows that teach how to say an unseen value of an attribute whose values are constants."""
@@ -149,15 +134,15 @@ class Delexicaliser:
                     slots[slot] += 1
                     yield self.delexicalise(sighted, spare=item)
 
-    def _gold(self, row: Row, slots: list[Slot], spans: list[tuple[int, int]]) -> tuple[int, ...]:
-        order = sorted(range(len(slots)), key=lambda index: slots[index].attribute)
-        return tuple(
-            next(
-                (order.index(s.item) for s in row.annotation if s.start < stop and start < s.stop),
-                -1,
-            )
-            for start, stop in spans
-        )
+
+def _gold_alignment(row: Row, slots: list[Slot], spans: list[tuple[int, int]]) -> tuple[int, ...]:
+    """For each word, the place in the frame of the slot that the corpus gives it to, or -1."""
+    order = sorted(range(len(slots)), key=lambda index: slots[index].attribute)
+    labels = []
+    for start, stop in spans:
+        owners = [span.item for span in row.annotation if span.start < stop and start < span.stop]
+        labels.append(order.index(owners[0]) if owners else -1)
+    return tuple(labels)
 
 
 def _neighbours(item: Item, text: str, place: Stretch) -> list[tuple[str, str, str]]:

@@ -51,7 +51,7 @@ class Slot(NamedTuple):
 
     def __str__(self) -> str:
         if not self.attribute:
-            return "(act)"
+            return f"the act {self.value}" if self.value else "the act"
         if self.verbatim:
             return self.attribute + (f" ({self.value[1:]})" if self.value[1:] else "")
         return "=".join(self) if self.value else self.attribute

@@ -68,6 +68,9 @@ class Tokenwise(Generation):
     def learn(self, rows: Sequence[Row], aligner: Any, seed: int) -> Sequence[Instance]:
         return super().learn(rows, OnePhrase(), seed)
 
+    def held_out(self, rows: Sequence[Row], aligner: Any) -> Sequence[Instance]:
+        return super().held_out(rows, OnePhrase())
+
     def default_decoder(self) -> Mapping[str, Any]:
         return {"name": "rerank"}
 

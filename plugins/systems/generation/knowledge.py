@@ -6,29 +6,15 @@ from typing import NamedTuple
 
 import attrs
 
-from il_nlg.core import InputError, Instance, Row, unknown
-from il_nlg.plugins.nlg import english
-from il_nlg.plugins.nlg.composition import (
-    Composition,
-    joint,
-    learn_composition,
-)
-from il_nlg.plugins.nlg.delexicalise import (
-    Delexicaliser,
-    learn_constants,
-    sight_values,
-    uses_of_values,
-)
+from il_nlg.core import Instance, Row
+from il_nlg.plugins.nlg.composition import Composition, learn_composition
+from il_nlg.plugins.nlg.delexicalise import Delexicalised, Delexicaliser, sight_values
 from il_nlg.plugins.nlg.frames import Aligner, Pair
+from il_nlg.plugins.nlg.learning import ValueLearner
 from il_nlg.plugins.nlg.mr.types import MR
-from il_nlg.plugins.nlg.orthography import Orthography, learn_orthography
-from il_nlg.plugins.nlg.renderings import learn_renderings
-from il_nlg.plugins.nlg.traits import learn_traits
-from il_nlg.plugins.nlg.values import (
-    ValueKinds,
-    find_lists,
-    learn_joins_and_specials,
-)
+from il_nlg.plugins.nlg.orthography import Orthography
+from il_nlg.plugins.nlg.shapes import joint
+from il_nlg.plugins.nlg.values import ValueKinds, learn_joins_and_specials
 from il_nlg.plugins.nlg.words import fold
 from il_nlg.plugins.systems.generation.generation_options import GenerationOptions
 from il_nlg.plugins.systems.generation.prepare import row_edits
@@ -67,44 +53,29 @@ class TrainingRows(NamedTuple):
 def learn_knowledge(
     options: GenerationOptions, rows: Sequence[Row], aligner: Aligner, seed: int
 ) -> tuple[Knowledge, TrainingRows, list[Instance]]:
-    joints = [
-        attrs.evolve(row, input=joint(row.input)) if type(row.input) is not MR else row
-        for row in rows
-    ]
-    attributes = {item.attribute for row in joints for item in row.input.items}
-    for name in {*options.placeholders, *options.constants, *options.lists} - attributes:
-        raise InputError(f"system options: {unknown('attribute', name, attributes)}")
-    lists = find_lists(joints) - {*options.placeholders, *options.constants} | set(options.lists)
-    kinds = ValueKinds({}, lists, learn_renderings(joints) if options.renderings else {})
+    """Also the rows for a decoder to learn from, and the instances for the policy."""
+    learner = ValueLearner(
+        verbatim=options.placeholders,
+        worded=options.constants,
+        lists=options.lists,
+        renderings=options.renderings,
+        traits=options.traits,
+        english=options.english,
+    )
+    joints = [attrs.evolve(row, input=joint(row.input, numbered=True)) for row in rows]
+    kinds = learner.learn_kinds(joints)
     composition, rows = learn_composition(rows, kinds)
     if options.renderings:
         learn_joins_and_specials(kinds, rows)
     sighted = [sight_values(row, kinds) for row in rows]
-    learn_constants(kinds, sighted, options.placeholders, options.constants)
-    delexicaliser = Delexicaliser(kinds, sighted)
-    written = [delexicaliser.delexicalise(row) for row in sighted]
-    is_english = options.english == "on" or (
-        options.english == "auto" and english.looks_english([row.pair.words for row in written])
-    )
-    for attribute, uses in uses_of_values(written, is_english).items() if options.traits else ():
-        if traits := learn_traits(uses):
-            kinds.traits[attribute] = traits
-    for number, row in enumerate(sighted if kinds.traits else ()):
-        if any(kinds.slot(item) != kinds.plain_slot(item) for item in row.items):
-            written[number] = delexicaliser.delexicalise(row)
-    orthography = learn_orthography(written, is_english)
+    written, orthography, delexicaliser = learner.learn_wording(kinds, sighted)
 
     if "tidy" not in options.without:
         written = row_edits.tidy_rows(written)
-    pairs = [row_edits.pair_of(row, is_english) for row in written]
-    if options.prune:
-        pairs = row_edits.without_rare_words(pairs)
-    if options.faithful and "shortened" not in options.without:
-        pairs += list(row_edits.shortened(pairs, is_english))
+    pairs = _edited_pairs(options, written, orthography.english)
     spares = () if "spare" in options.without else delexicaliser.spares(sighted)
-
     names = find_names(pairs)
-    everything = pairs + [row_edits.pair_of(row, is_english) for row in spares]
+    everything = pairs + [row_edits.pair_of(row, orthography.english) for row in spares]
     instances = aligned_instances(everything, aligner, names, seed)
     vocabulary = learn_vocabulary(
         ((instance.input, instance.reference.phrases) for instance in instances),
@@ -114,16 +85,33 @@ def learn_knowledge(
     if not options.merge:
         instances = [attrs.evolve(one, weight=1) for one in instances for _ in range(one.weight)]
 
-    values: dict[str, Counter[str]] = defaultdict(Counter)
-    for attribute, value in (item for one in written for item in one.values.values()):
-        values[attribute][fold(value)] += 1
+    values = _count_values(written)
     shown = {
         attribute: [value for value, _ in counts.most_common(VALUES_SHOWN)]
         for attribute, counts in values.items()
     }
     mrs = [MR(one.row.input.act, one.items) for one in sighted]
-    knowledge = Knowledge(kinds, shown, vocabulary, orthography, {}, composition)
+    knowledge = Knowledge(kinds, shown, vocabulary, orthography, composition=composition)
     return knowledge, TrainingRows(mrs, pairs, names, values), instances
+
+
+def _edited_pairs(
+    options: GenerationOptions, rows: Sequence[Delexicalised], is_english: bool
+) -> list[Pair]:
+    pairs = [row_edits.pair_of(row, is_english) for row in rows]
+    if options.prune:
+        pairs = row_edits.without_rare_words(pairs)
+    if options.faithful and "shortened" not in options.without:
+        pairs += list(row_edits.shortened(pairs, is_english))
+    return pairs
+
+
+def _count_values(rows: Sequence[Delexicalised]) -> dict[str, Counter[str]]:
+    values: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in rows:
+        for attribute, value in row.values.values():
+            values[attribute][fold(value)] += 1
+    return values
 
 
 def instance_for(knowledge: Knowledge, row: Row, aligner: Aligner) -> Instance:

@@ -19,14 +19,19 @@ from il_nlg.core import (
     unknown,
 )
 from il_nlg.plugins.legacy.decoding_without_model import DecodingWithoutModel
-from il_nlg.plugins.nlg.composition import joint
 from il_nlg.plugins.nlg.delexicalise import sight_values
 from il_nlg.plugins.nlg.mr.syntax import parse_mr
 from il_nlg.plugins.nlg.mr.types import MR, SUBJECT, AnyMR, Item, Triples
 from il_nlg.plugins.nlg.mr_system import MrSystem
 from il_nlg.plugins.nlg.pins import Pins
+from il_nlg.plugins.nlg.shapes import joint
 from il_nlg.plugins.systems.generation.generation_options import GenerationOptions
-from il_nlg.plugins.systems.generation.knowledge import Knowledge, TrainingRows, learn_knowledge
+from il_nlg.plugins.systems.generation.knowledge import (
+    Knowledge,
+    TrainingRows,
+    instance_for,
+    learn_knowledge,
+)
 from il_nlg.plugins.systems.generation.machine.codebook import Codebook
 from il_nlg.plugins.systems.generation.machine.machine import Machine
 from il_nlg.plugins.systems.generation.machine.successors import (
@@ -59,6 +64,19 @@ class Generation(DecodingWithoutModel, Machine, MrSystem, GenerationOptions):
         self.successors = learn_successors(instances, self.codebook)
         self._decoder_source = instances
         return instances
+
+    def held_out(self, rows: Sequence[Row], aligner: Any) -> Sequence[Instance]:
+        single = (row for row in rows if isinstance(row.input, MR))
+        instances = (instance_for(self.knowledge, row, aligner) for row in single)
+        return [
+            instance
+            for instance in instances
+            if instance.input.act in self.codebook.act
+            and self.codebook.slot.keys() >= set(instance.input.slots)
+        ]
+
+    def action_names(self) -> Sequence[str]:
+        return self.codebook.actions
 
     def save(self) -> Saved:
         converter = cattrs.preconf.json.make_converter(unstruct_collection_overrides={set: sorted})
@@ -117,6 +135,8 @@ class Generation(DecodingWithoutModel, Machine, MrSystem, GenerationOptions):
         return [part for part in self._parts(input) if isinstance(part, MR)]
 
     def assemble(self, input: AnyMR, parts: Sequence[list[Output]]) -> list[Output]:
+        if not self.has_approved_wording(input):
+            parts = self.knowledge.composition.linked(input, parts, self.knowledge.orthography)
         rest = iter(parts)
         return joined(
             [
@@ -186,7 +206,7 @@ class Generation(DecodingWithoutModel, Machine, MrSystem, GenerationOptions):
     def lacking(self, row: Row) -> list[Item]:
         """The verbatim values that the row's text does not have."""
         kinds = self.knowledge.kinds
-        sighted_row = sight_values(attrs.evolve(row, input=joint(row.input)), kinds)
+        sighted_row = sight_values(attrs.evolve(row, input=joint(row.input, numbered=True)), kinds)
         sighted = zip(sighted_row.items, sighted_row.sightings, strict=True)
         return [item for item, seen in sighted if kinds.slot(item).verbatim and not seen.places]
 

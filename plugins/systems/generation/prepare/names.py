@@ -1,11 +1,11 @@
 """Learns the words that name each slot that is not verbatim, such as "wifi" for hasinternet."""
 
+import itertools
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
 
-import numpy as np
-
-from il_nlg.core import Array, Ragged
+from il_nlg.plugins.nlg.cooccurrence import Cooccurrence
+from il_nlg.plugins.nlg.cover import greedy_cover
 from il_nlg.plugins.nlg.frames import Pair, Slot, is_placeholder
 from il_nlg.plugins.nlg.mr.types import NO, YES
 
@@ -22,72 +22,102 @@ SURPRISE = 7
 """Chance may explain a name once in e**7 times."""
 LEAST_GAIN = 0.01
 """The share of the slot's rows that each name must add to those that have a name."""
+SUGGESTED_WEIGHT, SUGGESTED_FLOOR = 2, 0.001
+"""A word that the slot suggests counts this many times, and at least this much."""
+
+Label = Slot | str
+"""A slot, or an attribute with any value."""
 
 
 def find_names(pairs: Sequence[Pair]) -> dict[Slot, list[str]]:
     """A few words for each slot, which between them cover its rows and seldom occur without it."""
-    vocabulary = sorted({w for pair in pairs for w in pair.words if not is_placeholder(w)})
-    number = {word: index for index, word in enumerate(vocabulary)}
-    texts = Ragged.of([[number[w] for w in set(pair.words) if w in number] for pair in pairs])
-    rows: dict[Slot | str, list[int]] = defaultdict(list)
-    for index, pair in enumerate(pairs):
-        keys: set[Slot | str] = {*pair.frame.slots, *(slot.attribute for slot in pair.frame.slots)}
-        for key in keys:
-            rows[key].append(index)
-
-    def counts(among: Sequence[int] | Array) -> Array:
-        return np.bincount(texts.take(np.asarray(among, int)).values, minlength=len(vocabulary))
-
-    everywhere = counts(np.arange(len(pairs)))
-
-    def cover(wanted: Array, present: Sequence[int], own: Callable[[str], bool]) -> list[str]:
-        hits, base = counts(present), len(present) / len(pairs)
-        precision = hits / np.maximum(everywhere, 1)
-        excess = (precision - base) / max(1 - base, 1e-9)
-        merit = np.where(
-            (excess >= CORRELATED) & (base < FREQUENT) & (hits * -np.log(base) >= SURPRISE),
-            precision**2,
-            0.0,
-        )
-        for word in np.flatnonzero(hits):
-            if own(vocabulary[word]):
-                # A word that the slot suggests counts double, and needs no correlation.
-                merit[word] = 2 * precision[word] ** 2 + 0.001
-        names: list[int] = []
-        fewest = max(1, LEAST_GAIN * len(wanted))
-        while len(wanted) and len(names) < MOST_NAMES:
-            gains = counts(wanted)
-            eligible = gains >= fewest
-            if names:
-                eligible &= (precision >= FURTHER_PRECISION * precision[names[0]]) & (
-                    (excess >= FURTHER_CORRELATED) | (base > EVERYWHERE)
-                )
-            if not (worth := gains * merit * eligible).any():
-                break
-            names.append(int(worth.argmax()))
-            covered = texts.take(wanted)
-            wanted = np.delete(wanted, covered.owners[covered.values == names[-1]])
-        return [vocabulary[word] for word in names]
+    texts = [{word for word in pair.words if not is_placeholder(word)} for pair in pairs]
+    rows: dict[Slot, list[int]] = defaultdict(list)
+    for number, pair in enumerate(pairs):
+        for slot in set(pair.frame.slots):
+            if slot.attribute and not slot.verbatim:
+                rows[slot].append(number)
+    wanted: set[Label] = {*rows, *(slot.attribute for slot in rows if not slot.constant)}
+    labels = ([*pair.frame.slots, *dict(pair.frame.slots)] for pair in pairs)
+    counts = Cooccurrence(zip(map(wanted.intersection, labels), texts, strict=True))
 
     found: dict[Slot, list[str]] = {}
-    slots = sorted(
-        key for key in rows if isinstance(key, Slot) and key.attribute and not key.verbatim
-    )
-    for slot in slots:
-        if slot not in found:
-            # A word that signals a yes/no attribute signals all of its values alike.
-            alike = (
-                [slot]
-                if slot.constant
-                else [s for s in slots if s.attribute == slot.attribute and not s.constant]
-            )
-            wanted = np.unique(np.concatenate([rows[one] for one in alike]))
-            present = rows[slot if slot.constant else slot.attribute]
-            names = cover(wanted, present, slot.suggests)
-            for one in (one for one in alike if one.value in (YES, NO)):
-                # Or one value has words of its own, as "safe" is for toxic=no.
-                unnamed = [row for row in rows[one] if set(names).isdisjoint(pairs[row].words)]
-                if len(unnamed) > len(rows[one]) / 2:
-                    names += cover(np.array(unnamed), rows[one], lambda _: False)
-            found |= dict.fromkeys(alike, names)
+    for slot in sorted(rows):
+        if slot in found:
+            continue
+        # A word that signals a yes/no attribute signals all of its values alike.
+        label: Label = slot if slot.constant else slot.attribute
+        alike = [slot]
+        if not slot.constant:
+            alike = sorted(s for s in rows if s.attribute == slot.attribute and not s.constant)
+        own = [texts[number] for number in {number for one in alike for number in rows[one]}]
+        names = _cover(own, counts, label, set(filter(slot.suggests, counts.together[label])))
+        for answer in (one for one in alike if one.value in (YES, NO)):
+            # Or one value has words of its own, as "safe" is for toxic=no.
+            unnamed = [texts[number] for number in rows[answer] if texts[number].isdisjoint(names)]
+            if len(unnamed) > len(rows[answer]) / 2:
+                names += _cover(unnamed, counts, answer, ())
+        for one in alike:
+            if all(texts[number].isdisjoint(names) for number in rows[one]):
+                names += _contrasting_words(one, [pairs[number] for number in rows[one]], pairs)
+        found |= dict.fromkeys(alike, names)
     return found
+
+
+def _contrasting_words(slot: Slot, own: Sequence[Pair], pairs: Sequence[Pair]) -> list[str]:
+    """Names for a slot with too few rows for statistics, if the wording of those is fixed.
+
+    They are the words that all of its texts have, and that the same frames lack without the slot.
+    """
+
+    def rest(pair: Pair) -> tuple[str, tuple[Slot, ...]]:
+        return pair.frame.act, tuple(s for s in pair.frame.slots if s.attribute != slot.attribute)
+
+    frames = set(map(rest, own))
+    if len({pair.words for pair in own}) > len(frames):
+        return []
+    rivals = [pair for pair in pairs if slot not in pair.frame.slots and rest(pair) in frames]
+    if len({pair.words for pair in rivals}) > len({pair.frame for pair in rivals}) or not rivals:
+        return []
+    words = set.intersection(*(set(pair.words) for pair in own))
+    words.difference_update(*(pair.words for pair in rivals))
+    plain = (word for word in dict.fromkeys(own[0].words) if word in words and word[0].isalnum())
+    return list(plain)[:MOST_NAMES]
+
+
+def _cover(
+    texts: Sequence[set[str]], counts: Cooccurrence[Label], label: Label, suggested: Collection[str]
+) -> list[str]:
+    """Words that signal the label, and between them are in most of the texts; the best first."""
+    share = counts.share(label)
+
+    def correlation(word: str) -> float:
+        return (counts.precision(label, word) - share) / max(1 - share, 1e-9)
+
+    worth = {}
+    for word in sorted(counts.together[label]):
+        if word in suggested:
+            worth[word] = SUGGESTED_WEIGHT * counts.precision(label, word) ** 2 + SUGGESTED_FLOOR
+        elif (
+            share < FREQUENT
+            and correlation(word) >= CORRELATED
+            and counts.surprise(label, word) >= SURPRISE
+        ):
+            worth[word] = counts.precision(label, word) ** 2
+    names: list[str] = []
+
+    def may_follow(word: str) -> bool:
+        best = counts.precision(label, names[0])
+        is_precise = counts.precision(label, word) >= FURTHER_PRECISION * best
+        return is_precise and (correlation(word) >= FURTHER_CORRELATED or share > EVERYWHERE)
+
+    def merit(word: str, new: int) -> float | None:
+        if new < LEAST_GAIN * len(texts) or (names and not may_follow(word)):
+            return None
+        return new * worth[word]
+
+    holders = {word: {n for n, text in enumerate(texts) if word in text} for word in worth}
+    # `merit` reads the names that have been taken so far.
+    for word, _ in itertools.islice(greedy_cover(holders, merit), MOST_NAMES):
+        names.append(word)
+    return names
