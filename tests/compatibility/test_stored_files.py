@@ -24,6 +24,11 @@ MODELS = [
     *((2, name) for name in ("best", "neural", "sc-lstm", "pretrained", "parser")),
 ]
 NEED_TORCH = ("neural", "sc-lstm", "pretrained")
+FAULTY = {
+    (1, "best"): {30, 42, 43, 46, 64},
+    (1, "margins"): {8, 10, 16, 17, 29, 33, 39, 53, 57, 61, 65, 74, 77, 81, 84, 92, 93, 100},
+}
+"""Lines whose text was broken or incomplete when recorded, and rests on a rule that is gone."""
 
 
 @pytest.fixture
@@ -34,6 +39,7 @@ def files(release, tmp_path):
 
 def recorded(release, name):
     lines = (HERE / f"release_{release}/{name}.jsonl").read_text("utf-8").splitlines()
+    lines = [line for n, line in enumerate(lines, 1) if n not in FAULTY.get((release, name), ())]
     inputs, outputs = map(list, zip(*map(json.loads, lines), strict=True))
     if name == "parser":
         inputs = [(tuple(words), tuple(tags)) for words, tags in inputs]

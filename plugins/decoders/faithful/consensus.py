@@ -119,7 +119,12 @@ class Neighbourhoods:
         self, texts: TrainingTexts, codebook: Codebook, frames: Sequence[Frame], tuning: Tuning
     ) -> None:
         found = [_neighbours(texts, codebook, frame, tuning) for frame in frames]
-        rows, shares, self._references = map(np.array, zip(*found, strict=True))
+        rows = np.array([one.rows for one in found])
+        shares = np.array([one.shares for one in found])
+        self._references = np.array([one.references for one in found])
+        self._precedents = [
+            set(map(tuple, texts.words.take(one.own_rows).lists())) for one in found
+        ]
         near = texts.words.take(rows.ravel())
         keys = _ngram_keys(near, np.repeat(np.arange(len(frames)), rows.shape[1])).ravel()
         self._index, self._tuning = KeyIndex(), tuning
@@ -139,11 +144,25 @@ class Neighbourhoods:
         brevity = np.minimum(1 - self._lengths[frames] / np.maximum(lengths, 1), 0)
         return np.log(precisions).mean(0) + tuning.brevity * brevity
 
+    def are_precedents(self, frames: Array, texts: Ragged) -> Array:
+        """For each text, whether training had it for its frame."""
+        both = zip(frames.tolist(), texts.lists(), strict=True)
+        return np.array([tuple(words) in self._precedents[frame] for frame, words in both])
+
+
+class _Neighbours(NamedTuple):
+    rows: Array
+    shares: Array
+    """Of each row. They add up to 1."""
+    references: float
+    """How many references they stand for."""
+    own_rows: Array
+    """Those of the rows that have the frame itself."""
+
 
 def _neighbours(
     texts: TrainingTexts, codebook: Codebook, frame: Frame, tuning: Tuning
-) -> tuple[Array, Array, float]:
-    """Their rows, their shares, and how many references they stand for."""
+) -> _Neighbours:
     slots = [codebook.slot[slot] for slot in frame.slots]
     counts = np.bincount(slots, minlength=len(codebook.slot))
     distances = np.empty(len(texts.acts), np.int16)
@@ -151,5 +170,6 @@ def _neighbours(
     nearest = np.argsort(distances, kind="stable")[: int(tuning.neighbours)]
     weights, distances = texts.weights[nearest], distances[nearest]
     shares = weights * np.exp(distances[0] - distances.astype(float))
-    references = tuning.references_per_row * weights[distances == 0].sum()
-    return nearest, shares / shares.sum(), max(tuning.fewest_references, references)
+    own = distances == 0
+    references = max(tuning.fewest_references, tuning.references_per_row * weights[own].sum())
+    return _Neighbours(nearest, shares / shares.sum(), references, nearest[own])

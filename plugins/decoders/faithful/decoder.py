@@ -30,7 +30,7 @@ from il_nlg.plugins.decoders.faithful.frame_search import Candidate, FrameSearch
 from il_nlg.plugins.decoders.faithful.ngram_penalty import NgramPenalty
 from il_nlg.plugins.decoders.faithful.rule_tables import compile_rules
 from il_nlg.plugins.decoders.faithful.sentence_checks import SentenceChecks
-from il_nlg.plugins.decoders.faithful.tuning import CURRENT, Tuning
+from il_nlg.plugins.decoders.faithful.tuning import Tuning
 from il_nlg.plugins.decoders.faithful.word_rules import WordRules, learn_word_rules
 from il_nlg.plugins.nlg import MR, Frame
 from il_nlg.plugins.systems.generation import Generation, Request
@@ -41,20 +41,17 @@ Safeguard = Literal[
     "evidence",
     "continuations",
     "claims",
-    "owners",
     "hedges",
     "endings",
     "loops",
-    # Checks that reject a sentence.
-    "repeated-values",
-    "punctuation",
-    "unknown-values",
-    "suffixes",
+    # A check that rejects a sentence.
     "fragments",
     # Fallbacks.
     "wider-beam",
     "give-up-items",
 ]
+Retired = Literal["owners", "repeated-values", "punctuation", "unknown-values", "suffixes"]
+"""Rules that did not pay, and are gone. Settings may still switch them off."""
 
 
 @attrs.frozen
@@ -63,7 +60,7 @@ class Learned:
 
     evidence: list[Evidence] = attrs.field(factory=list)
     """By slot, in the codebook's order."""
-    word_rules: WordRules = attrs.field(factory=lambda: WordRules(set(), {}, {}, set()))
+    word_rules: WordRules = attrs.field(factory=WordRules)
     habits: dict[str, ActProfile] = attrs.field(factory=dict)
     """By act."""
     tuning: Tuning = attrs.field(factory=Tuning)
@@ -86,20 +83,22 @@ class Faithful(Decoder):
     sharpness: float = option(
         8.0, "Multiplies a learner's margins, to make logits of them", minimum=0, maximum=1000
     )
-    without: tuple[Safeguard, ...] = option((), "Rules and fallbacks to switch off, for ablations")
+    without: tuple[Literal[Safeguard, Retired], ...] = option(
+        (), "Rules and fallbacks to switch off, for ablations"
+    )
 
     _learned: Learned = attrs.field(init=False, repr=False)
     _checks: SentenceChecks | None = attrs.field(init=False, repr=False)
     _search: FrameSearch = attrs.field(init=False, repr=False)
 
     def learn(self, system: Generation, instances: Sequence[Instance]) -> None:
-        learned = Learned(tuning=CURRENT)
+        learned = Learned(tuning=Tuning())
         if self.rules:
             rows = system.training_rows
-            word_rules = learn_word_rules(rows)
+            word_rules = learn_word_rules(rows.pairs)
             found = learn_evidence(rows, word_rules.marks_unknown)
             evidence = [found.get(slot, Evidence()) for slot in system.codebook.slot]
-            learned = Learned(evidence, word_rules, learn_profiles(rows.mrs), CURRENT)
+            learned = Learned(evidence, word_rules, learn_profiles(rows), Tuning())
         kept = instances if self.consensus or self.fluency else ()
         self._adopt(system, learned, TrainingTexts.gather(kept, system.codebook))
 
@@ -120,19 +119,25 @@ class Faithful(Decoder):
         if (self.consensus or self.fluency) and not len(texts.words.values):
             raise ValueError("the training texts have no words")
         book, tuning = system.codebook, learned.tuning
-        listed = learned.evidence if self.rules else [Evidence()] * len(book.slot)
-        evidence = dict(zip(book.slot, listed, strict=True))
-        rules = compile_rules(listed, learned.word_rules, book, {*self.without, *tuning.retired})
-        rules = rules._replace(faithful=self.rules, whole=self.rules)
-        sizes = len(book.actions), book.tables.first_placeholder
-        penalty = NgramPenalty(texts.words, *sizes, self.fluency, tuning) if self.fluency else None
-        checks = SentenceChecks(
-            system.realiser, evidence, learned.word_rules, learned.habits, self.without
-        )
-        self._learned, self._checks = learned, checks if self.rules else None
-        sharpness = self.sharpness if tuning.sharpens else 1.0
+        evidence = learned.evidence if self.rules else [Evidence()] * len(book.slot)
+        by_slot = dict(zip(book.slot, evidence, strict=True))
+        rules = compile_rules(evidence, learned.word_rules, book, self.without)
+        penalty = None
+        if self.fluency:
+            sizes = len(book.actions), book.tables.first_placeholder
+            penalty = NgramPenalty(texts.words, *sizes, self.fluency, tuning)
+        self._learned, self._checks = learned, None
+        if self.rules:
+            fragments = "fragments" not in self.without
+            self._checks = SentenceChecks(by_slot, learned.word_rules, learned.habits, fragments)
         self._search = FrameSearch(
-            self.width, rules, tuning, sharpness, texts, self.consensus, penalty
+            width=self.width,
+            rules=rules._replace(apply=self.rules),
+            tuning=tuning,
+            sharpness=self.sharpness,
+            texts=texts,
+            consensus=self.consensus,
+            penalty=penalty,
         )
 
     def search(
@@ -155,7 +160,7 @@ class Faithful(Decoder):
         self, system: Generation, policy: Policy, inputs: Sequence[MR], count: int = 1
     ) -> list[list[Output]]:
         done: dict[MR, list[Output]] = {}
-        waiting = {mr: system.realiser.request(mr) for mr in inputs}
+        waiting = {mr: self._request(system, mr) for mr in inputs}
 
         def attempt(requests: dict[MR, Request], search: FrameSearch) -> None:
             frames = list(dict.fromkeys(one.frame for one in requests.values() if one.frame.slots))
@@ -167,16 +172,14 @@ class Faithful(Decoder):
                     del waiting[mr]
 
         tuning = self._learned.tuning
-        width = max(self.width, int(tuning.width_per_variant * count) if count > 1 else 1)
+        width = self.width if count == 1 else max(self.width, int(tuning.width_per_variant * count))
         strict = attrs.evolve(self._search, width=width)
         if self.rules or width > 1:
             attempt(waiting, strict)
-        # A rare value's only wording may be penalised, or may loop.
-        wide = attrs.evolve(strict, width=int(tuning.widening * self.width), penalty=None)
         if self.rules and "wider-beam" not in self.without:
+            # A rare value's only wording may be what the penalty held back.
+            wide = attrs.evolve(strict, width=int(tuning.widening * self.width), penalty=None)
             attempt(waiting, wide)
-        if self.rules and "allow-loops" not in tuning.retired:
-            attempt(waiting, attrs.evolve(wide, rules=wide.rules._replace(whole=False)))
         while easier := {mr: r for mr in waiting if (r := self._easier(system, waiting[mr]))}:
             waiting |= easier
             attempt(easier, strict)
@@ -188,6 +191,12 @@ class Faithful(Decoder):
                 done[mr] = [self._last_resort(system, waiting[mr], greedy)]
         return [done[mr] for mr in inputs]
 
+    def _request(self, system: Generation, mr: MR) -> Request:
+        request = system.realiser.request(mr)
+        while self._checks and (places := self._checks.new_codes(request)):
+            request = system.realiser.giving_up(request, places[0])
+        return request
+
     def _choose(
         self, system: Generation, request: Request, candidates: Sequence[Candidate], count: int
     ) -> list[Output]:
@@ -196,9 +205,9 @@ class Faithful(Decoder):
         for candidate in candidates:
             if chosen and candidate.score < chosen[0].score - tuning.variant_margin:
                 break
-            sentence = self._sentence(system, request, candidate)
-            if self._checks and self._checks.rejects(request, candidate.words, sentence.text):
+            if self._checks and self._checks.rejects(request, candidate.words):
                 continue
+            sentence = self._sentence(system, request, candidate)
             words = sentence.raw.split()
             likeness = (Indel.normalized_similarity(words, other.raw.split()) for other in chosen)
             if max(likeness, default=0) <= tuning.most_alike:
@@ -209,7 +218,7 @@ class Faithful(Decoder):
 
     def _sentence(self, system: Generation, request: Request, candidate: Candidate) -> Output:
         sentence = system.realiser.sentence(request, *candidate)
-        doubts = self._checks.doubts(request) if self._checks else ()
+        doubts = self._checks.doubts(request, candidate.words) if self._checks else ()
         return sentence._replace(doubts=(*doubts, *sentence.doubts))
 
     def _easier(self, system: Generation, request: Request) -> Request | None:
@@ -224,18 +233,19 @@ class Faithful(Decoder):
         """The greedy sentence without repeated placeholders, and then the values that it lacks."""
         if not self._checks:
             return self._sentence(system, request, greedy)
-        if self._checks.is_fragment(request, greedy.words):
-            greedy = greedy._replace(words=())
-        unsaid = Counter(slot.placeholder for slot in request.slots if slot.verbatim)
-        words, lacking = [], list(request.unsayable)
-        for word in greedy.words:
-            if word not in request.values or unsaid[word]:
+        said = () if self._checks.rejects(request, greedy.words) else greedy.words
+        due = Counter(slot.placeholder for slot in request.slots if slot.verbatim)
+        words: list[str] = []
+        for word in said:
+            if word not in due or words.count(word) < due[word]:
                 words.append(word)
-                unsaid[word] -= word in request.values
-        for item, slot in reversed([*zip(request.items, request.slots, strict=True)]):
-            if slot.verbatim and unsaid[slot.placeholder]:
-                lacking.insert(len(request.unsayable), item)
-                unsaid[slot.placeholder] -= 1
+        # The k-th of a placeholder says its k-th value, so it is the last values that are lacking.
+        spoken, lacking = Counter(words), list(request.unsayable)
+        for item, slot in zip(request.items, request.slots, strict=True):
+            if slot.verbatim and spoken[slot.placeholder]:
+                spoken[slot.placeholder] -= 1
+            elif slot.verbatim or not words:
+                lacking.append(item)
         request = request._replace(unsayable=lacking)
         sentence = self._sentence(system, request, greedy._replace(words=tuple(words)))
         unchecked = ("found no sentence that passes every check",) if words else ()

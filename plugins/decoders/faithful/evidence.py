@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 import attrs
 
 from il_nlg.plugins.nlg import NO, UNKNOWN, YES, Pair, Slot
+from il_nlg.plugins.nlg.cover import greedy_cover
 from il_nlg.plugins.systems.generation import TrainingRows
 
 LONGEST = 4
@@ -64,21 +65,36 @@ class _NgramsAroundNames:
 
     def __init__(self, pairs: Sequence[Pair], attribute: str, names: set[str]) -> None:
         self.seen: Counter[Ngram] = Counter()
+        """The rows that have each n-gram. Rows that repeat the attribute are not counted."""
         self.hits: dict[Slot, Counter[Ngram]] = defaultdict(Counter)
+        """Of those, the rows that have the slot."""
         self.unaccompanied: dict[Slot, Counter[Ngram]] = defaultdict(Counter)
+        """Of those, the rows in which no other attribute has the same value."""
         self.ngrams: dict[Slot, list[set[Ngram]]] = defaultdict(list)
-        self.texts: dict[tuple[Slot, bool], list[Ngram]] = defaultdict(list)
+        """The n-grams of each of the slot's rows that has a name."""
+        self.alone: dict[Slot, list[Ngram]] = defaultdict(list)
+        """The texts of the slot's rows in which its attribute occurs once."""
+        self.repeated: dict[Slot, list[Ngram]] = defaultdict(list)
+        """The texts of the slot's rows in which its attribute occurs several times."""
+        staples: dict[str, set[Ngram]] = {}
         for frame, words, *_ in pairs:
             present = [slot for slot in frame.slots if slot.attribute == attribute]
+            ngrams = set() if names.isdisjoint(words) else _around(words, names)
+            staples[frame.act] = set() if present else ngrams & staples.get(frame.act, ngrams)
             for slot in present:
-                self.texts[slot, len(present) > 1].append(words)
-            if len(present) < 2 and not names.isdisjoint(words):
-                self.seen.update(ngrams := _around(words, names))
-                for slot in present:
-                    self.ngrams[slot].append(ngrams)
-                    self.hits[slot].update(ngrams)
-                    if not slot.constant and sum(s.value == slot.value for s in frame.slots) == 1:
-                        self.unaccompanied[slot].update(ngrams)
+                (self.repeated if present[1:] else self.alone)[slot].append(words)
+            if ngrams and len(present) < 2:
+                self._count(ngrams, present, frame.slots)
+        self.staples: set[Ngram] = set().union(*staples.values())
+        """The n-grams that some act has in every text, though it never has the attribute."""
+
+    def _count(self, ngrams: set[Ngram], present: Sequence[Slot], slots: Sequence[Slot]) -> None:
+        self.seen.update(ngrams)
+        for slot in present:
+            self.ngrams[slot].append(ngrams)
+            self.hits[slot].update(ngrams)
+            if not slot.constant and sum(other.value == slot.value for other in slots) == 1:
+                self.unaccompanied[slot].update(ngrams)
 
 
 def learn_evidence(rows: TrainingRows, unknown_is_marked: bool) -> dict[Slot, Evidence]:
@@ -98,6 +114,9 @@ def learn_evidence(rows: TrainingRows, unknown_is_marked: bool) -> dict[Slot, Ev
         yes_no = [slot for slot in slots if slot.value in (YES, NO)]
         least = min((found[slot].repeated for slot in yes_no), default=0)
         found |= {slot: attrs.evolve(found[slot], repeated=least) for slot in yes_no}
+        for slot in slots:
+            if not names[slot] and _comes_with_its_acts(slot, pairs):
+                found[slot] = Evidence(alone=OPTIONAL, repeated=OPTIONAL)
         if unknown_is_marked and slots == [unknown := Slot(attribute, UNKNOWN)]:
             # With no other value to tell it from, its name is enough.
             demand = min(found[unknown].alone, NEEDS_NAME)
@@ -105,49 +124,62 @@ def learn_evidence(rows: TrainingRows, unknown_is_marked: bool) -> dict[Slot, Ev
     return found
 
 
+def _comes_with_its_acts(slot: Slot, pairs: Sequence[Pair]) -> bool:
+    """If every row of its acts has the slot, their wording says it, and it needs no phrase."""
+    acts = {pair.frame.act for pair in pairs if slot in pair.frame.slots}
+    return all(slot in pair.frame.slots for pair in pairs if pair.frame.act in acts)
+
+
 def _evidence(slot: Slot, usage: _NgramsAroundNames, names: set[str], shared: set[str]) -> Evidence:
-    texts, hits = usage.texts[slot, False] or usage.texts[slot, True], usage.hits[slot]
+    """`shared` has the words that several constants hold."""
+    texts, hits = usage.alone[slot] or usage.repeated[slot], usage.hits[slot]
     fewest = 1 if len(texts) < MANY_ROWS else 2
-    # If nine rows in ten are a no, "live music" is nearly always a no, and yet does not say it.
-    opposite = Slot(slot.attribute, {YES: NO, NO: YES}.get(slot.value, "?"))
-    most = max(2, SHARED * len(usage.ngrams.get(opposite, ())))
-    ambiguous = {n for n, hit in usage.hits.get(opposite, {}).items() if hit >= most}
+    # For each candidate n-gram, the rows that have it and lack the slot.
+    ambiguous = _ambiguous(slot, usage)
     misses = {
-        n: usage.seen[n] - hit
-        for n, hit in hits.items()
-        if hit >= fewest and not names.isdisjoint(n) and n not in ambiguous
+        ngram: usage.seen[ngram] - count
+        for ngram, count in hits.items()
+        if count >= fewest and not names.isdisjoint(ngram) and ngram not in ambiguous
     }
     # "whether it has wifi" does not make "it has wifi" any less of a yes.
     neutral = [s for s in usage.hits if slot.value in (YES, NO) and s.value not in (YES, NO)]
-    faults = {n: miss - sum(usage.hits[s][n] for s in neutral) for n, miss in misses.items()}
-    says = _cover(usage.ngrams[slot], hits, faults, CERTAIN, fewest)
+    wrong = {n: count - sum(usage.hits[s][n] for s in neutral) for n, count in misses.items()}
+
+    says = _cover(usage.ngrams[slot], hits, wrong, CERTAIN, fewest)
     # "wifi and" may be evidence for a yes, but must not keep a sentence from "no wifi and".
     claims = {
-        n
-        for n in says
-        if hits[n] >= FEWEST_TO_BAR
-        and misses[n] < (SLIPS_OF_A_NAME if n[-1] in names else SLIPS) * hits[n]
+        ngram
+        for ngram in says - usage.staples
+        if hits[ngram] >= FEWEST_TO_BAR
+        and misses[ngram] < (SLIPS_OF_A_NAME if ngram[-1] in names else SLIPS) * hits[ngram]
     }
-    says |= {
-        n for n, count in faults.items() if count < SLIPS * hits[n] and hits[n] >= FEWEST_RELIABLE
-    }
+    says |= {n for n in wrong if wrong[n] < SLIPS * hits[n] and hits[n] >= FEWEST_RELIABLE}
     own = {word for word in names if slot.constant and slot.suggests(word)}
     if _share(texts, {(word,) for word in own}, own) >= ROUTINE:
         # A paraphrase may suit two values alike, so a constant is said in its own words.
         misses = {ngram: count for ngram, count in misses.items() if not own.isdisjoint(ngram)}
         says = _cover(usage.ngrams[slot], hits, misses, CERTAIN_OF_OWN_WORDS, fewest)
         says |= {(word,) for word in own - shared}
-    alone = usage.unaccompanied[slot]
-    continues = (
-        {n for n in says if alone[n] <= SLIPS * hits[n]} if any(map(alone.get, says)) else set()
-    )
+
+    continues, unaccompanied = set(), usage.unaccompanied[slot]
+    if any(unaccompanied[ngram] for ngram in says):
+        continues = {ngram for ngram in says if unaccompanied[ngram] <= SLIPS * hits[ngram]}
     return Evidence(
-        _shortest(says - continues),
-        _shortest(continues),
-        _shortest(claims),
-        _demand(slot, texts, says, names),
-        _demand(slot, usage.texts[slot, True] or texts, says, names),
+        says=_shortest(says - continues),
+        continues=_shortest(continues),
+        claims=_shortest(claims),
+        alone=_demand(slot, texts, says, names),
+        repeated=_demand(slot, usage.repeated[slot] or texts, says, names),
     )
+
+
+def _ambiguous(slot: Slot, usage: _NgramsAroundNames) -> set[Ngram]:
+    """If nine rows in ten are a no, "live music" is nearly always a no, yet does not say it."""
+    if slot.value not in (YES, NO):
+        return set()
+    opposite = Slot(slot.attribute, NO if slot.value == YES else YES)
+    most = max(2, SHARED * len(usage.ngrams.get(opposite, ())))
+    return {ngram for ngram, count in usage.hits.get(opposite, {}).items() if count >= most}
 
 
 def _around(words: Ngram, names: set[str]) -> set[Ngram]:
@@ -181,17 +213,16 @@ def _cover(
         for ngram, miss in misses.items()
         if hits[ngram] >= certain * (hits[ngram] + miss)
     }
-    holders: dict[Ngram, set[int]] = defaultdict(set)
+    holders = {ngram: set[int]() for ngram in sorted(strengths)}
     for index, ngrams in enumerate(rows):
-        for ngram in ngrams & strengths.keys():
+        for ngram in ngrams & holders.keys():
             holders[ngram].add(index)
-    taken, covered = set(), set[int]()
-    for ngram in sorted(strengths, key=lambda n: (-strengths[n], -len(n), n)):
-        new = len(holders[ngram] - covered)
-        if new >= fewest and new >= certain * (new + misses[ngram]):
-            taken.add(ngram)
-            covered |= holders[ngram]
-    return taken
+
+    def merit(ngram: Ngram, new: int) -> tuple[float, int] | None:
+        is_sound = new >= fewest and new >= certain * (new + misses[ngram])
+        return (strengths[ngram], len(ngram)) if is_sound else None
+
+    return {ngram for ngram, _ in greedy_cover(holders, merit)}
 
 
 def _share(texts: Sequence[Ngram], ngrams: set[Ngram], names: set[str]) -> float:

@@ -71,125 +71,134 @@ def _occurrences(slots: Array, slot: int, tables: Tables) -> int:
 
 
 @kernel
-def _repeats(slots: Array, slot: int, tables: Tables) -> int:
-    """1 if the slot's attribute occurs more than once, else 0."""
-    return min(_occurrences(slots, slot, tables) - 1, 1)
+def _demand(slots: Array, slot: int, tables: Tables, rules: Rules) -> int:
+    if _occurrences(slots, slot, tables) > 1:
+        return rules.demand_repeated[slot]
+    return rules.demand_alone[slot]
 
 
 @kernel
 def _is_due(slots: Array, planned: int, slot: int, tables: Tables) -> bool:
-    """An attribute's values go in order. If all attributes repeat, so do the things compared."""
-    turn, comparison, overtakes = _occurrences(slots[:planned], slot, tables), True, False
+    """Whether the slot may be planned next, after the first `planned`.
+
+    An attribute's values go in order. If all attributes repeat, the frame compares things, and
+    all of one thing is said before the next.
+    """
+    for waiting in slots[planned:]:
+        if tables.attribute[waiting] == tables.attribute[slot]:
+            if waiting != slot:
+                return False
+            break
     for other in slots:
-        comparison &= _repeats(slots, other, tables) == 1
-    first = -1
-    for other in slots[planned:]:
-        overtakes |= _occurrences(slots[:planned], other, tables) < turn
-        if first < 0 and tables.attribute[other] == tables.attribute[slot]:
-            first = other
-    return first == slot and not (comparison and overtakes)
+        if _occurrences(slots, other, tables) == 1:
+            return True
+    turn = _occurrences(slots[:planned], slot, tables)
+    for waiting in slots[planned:]:
+        if _occurrences(slots[:planned], waiting, tables) < turn:
+            return False
+    return True
 
 
 @kernel
-def _named_slots(slots: Array, word: int, tables: Tables) -> int:
-    """How many of the slots the word names."""
-    count = 0
-    for slot in slots:
-        for entry in range(tables.names.offsets[slot], tables.names.offsets[slot + 1]):
-            count += tables.names.values[entry] == word
-    return count
+def _may_end_plan(slots: Array, planned: int, tables: Tables, rules: Rules) -> bool:
+    """Whether the slots after the first `planned` can go unsaid."""
+    for slot in slots[planned:]:
+        demand = _demand(slots, slot, tables, rules)
+        # Two values of an attribute may share its name: "with or without wifi".
+        named = False
+        for other in slots[:planned]:
+            if tables.attribute[other] == tables.attribute[slot] and tables.placeholder[other] < 0:
+                named = True
+        if not (demand == OPTIONAL or (demand == NEEDS_NAME and named)):
+            return False
+    return planned > 0
 
 
 @kernel
-def _has_said(state: Array, words: Array, tables: Tables, rules: Rules) -> bool:
+def _has_evidence(state: Array, words: Array, tables: Tables, rules: Rules) -> bool:
+    """Whether the words hold an n-gram that says the current slot."""
+    slots, current = _slots(state), state[layout.CURRENT]
+    slot, own = slots[current], slots[current : current + 1]
+    follows_its_like = current > 0 and tables.value[slots[current - 1]] == tables.value[slot]
+    first = 0
+    if _occurrences(slots, slot, tables) > 1:
+        # Of two values of one attribute, each must be in its own phrase, or they could swap.
+        first = len(words) - state[layout.PHRASE_LENGTH]
+    for end in range(first, len(words)):
+        if _ends_ngram(words[: end + 1], rules.says, own, True):
+            return True
+        if follows_its_like and _ends_ngram(words[: end + 1], rules.continues, own, True):
+            return True
+    return False
+
+
+@kernel
+def _may_end_phrase(state: Array, words: Array, tables: Tables, rules: Rules) -> bool:
     """Whether the words so far have said the current slot."""
     slots, current = _slots(state), state[layout.CURRENT]
     slot = slots[current]
     if tables.placeholder[slot] >= 0:
         return _count(words, tables.placeholder[slot]) == _count(slots[: current + 1], slot)
-    repeats = _repeats(slots, slot, tables)
-    if rules.demands[slot, repeats] == NEEDS_EVIDENCE:
-        follows = current > 0 and tables.value[slots[current - 1]] == tables.value[slot]
-        # Of two values of one attribute, each must be in its own phrase, or they could swap.
-        for end in range(len(words) - state[layout.PHRASE_LENGTH] if repeats else 0, len(words)):
-            said, own = words[: end + 1], slots[current : current + 1]
-            if _ends_ngram(said, rules.says, own, True) or (
-                follows and _ends_ngram(said, rules.continues, own, True)
-            ):
+    demand = _demand(slots, slot, tables, rules)
+    if demand == NEEDS_EVIDENCE:
+        return _has_evidence(state, words, tables, rules)
+    if demand == NEEDS_NAME:
+        for entry in range(tables.names.offsets[slot], tables.names.offsets[slot + 1]):
+            if _count(words, tables.names.values[entry]):
                 return True
         return False
-    if rules.demands[slot, repeats] == NEEDS_NAME:
-        named = 0
-        for entry in range(tables.names.offsets[slot], tables.names.offsets[slot + 1]):
-            named += _count(words, tables.names.values[entry])
-        return named > 0
-    return state[layout.PHRASE_LENGTH] > 0 or rules.demands[slot, repeats] == OPTIONAL
+    return state[layout.PHRASE_LENGTH] > 0 or demand == OPTIONAL
 
 
 @kernel
-def _is_faithful(state: Array, action: int, words: Array, tables: Tables, rules: Rules) -> bool:
-    """`words` are those said so far, and then the action."""
+def _invents(slots: Array, words: Array, tables: Tables, rules: Rules) -> bool:
+    """Whether the last of the words says a value that none of the slots has."""
+    if _ends_ngram(words, rules.claims, slots, False):
+        return True
+    hedged = rules.hedge[words[-1]]
+    for slot in slots:
+        if tables.value[slot] == hedged:
+            return False
+    return hedged >= 0
+
+
+@kernel
+def _loops(state: Array, words: Array, rules: Rules) -> bool:
+    """Whether the words end on a trigram that they had before, and that holds no stop."""
+    if rules.may_loop[state[layout.ACT]]:
+        return False
+    for word in words[-3:]:
+        if rules.is_stop[word]:
+            return False
+    earlier = 0
+    for end in range(2, len(words) - 1):
+        if words[end] == words[-1] and words[end - 1] == words[-2] and words[end - 2] == words[-3]:
+            earlier += 1
+    # A slot that the frame repeats may be worded the same way again.
     slots = _slots(state)
+    return earlier >= _count(slots, slots[state[layout.CURRENT]])
+
+
+@kernel
+def _is_allowed(state: Array, words: Array, tables: Tables, rules: Rules) -> bool:
+    """`words` are those said so far, and then the action in question."""
+    action, slots = words[-1], _slots(state)
+    planned, current = state[layout.PLANNED], state[layout.CURRENT]
+    ends_well = rules.may_end[state[layout.LAST_WORD]]
     if action == layout.END_PLAN:
-        omissible = state[layout.PLANNED] > 0
-        for slot in slots[state[layout.PLANNED] :]:
-            demand = rules.demands[slot, _repeats(slots, slot, tables)]
-            named = False
-            for planned in slots[: state[layout.PLANNED]]:
-                named |= (
-                    tables.attribute[planned] == tables.attribute[slot]
-                    and tables.placeholder[planned] < 0
-                )
-            omissible &= demand == OPTIONAL or (demand == NEEDS_NAME and named)
-        return omissible
+        is_last = current == planned
+        return (ends_well or not is_last) and _may_end_plan(slots, planned, tables, rules)
     if action == layout.END_PHRASE:
-        return _has_said(state, words[:-1], tables, rules)
+        is_last = state[layout.CLOSED] == 1 and current + 1 == planned
+        return (ends_well or not is_last) and _may_end_phrase(state, words[:-1], tables, rules)
     if action < layout.FIRST_SLOT + len(tables.attribute):
-        return not rules.in_order or _is_due(
-            slots, state[layout.PLANNED], action - layout.FIRST_SLOT, tables
-        )
+        return not rules.in_order or _is_due(slots, planned, action - layout.FIRST_SLOT, tables)
+    if (rules.is_stop[action] and not ends_well) or _loops(state, words, rules):
+        return False
     if action >= tables.first_placeholder:
         slot = tables.placeholder_slot[action - tables.first_placeholder]
-        return _count(words, action) <= _count(slots[: state[layout.CURRENT] + 1], slot)
-    if rules.once[action] and _count(words, action) > _named_slots(slots, action, tables):
-        return False
-    owned, hedged = rules.owner[action] < 0, rules.hedge[action] < 0
-    for slot in slots:
-        owned |= tables.attribute[slot] == rules.owner[action]
-        hedged |= tables.value[slot] == rules.hedge[action]
-    return (
-        owned
-        and hedged
-        and not (rules.stray[action] or _ends_ngram(words, rules.claims, slots, False))
-    )
-
-
-@kernel
-def _stays_whole(state: Array, action: int, words: Array, tables: Tables, rules: Rules) -> bool:
-    """Whether the action makes no loose end, and repeats no word and no trigram."""
-    if action in (layout.END_PHRASE, layout.END_PLAN):
-        closed = state[layout.CLOSED] or action == layout.END_PLAN
-        ends = (
-            closed
-            and state[layout.CURRENT] + (action == layout.END_PHRASE) == state[layout.PLANNED]
-        )
-        return not ends or rules.last[state[layout.LAST_WORD]]
-    if action < layout.FIRST_SLOT + len(tables.attribute):
-        return True
-    if rules.is_stop[action] and not rules.last[state[layout.LAST_WORD]]:
-        return False
-    if rules.no_doubles and action == state[layout.LAST_WORD] and action < tables.first_placeholder:
-        return False
-    slots, loops = _slots(state), 0
-    for word in words[-3:]:
-        if rules.is_stop[word] and not rules.no_repeated_openings:
-            return True
-    for end in range(2, len(words) - 1):
-        loops += (
-            words[end] == action and words[end - 1] == words[-2] and words[end - 2] == words[-3]
-        )
-    # An attribute that the MR repeats may be worded the same way again.
-    return not rules.no_loops or loops == 0 or loops < _count(slots, slots[state[layout.CURRENT]])
+        return _count(words, action) <= _count(slots[: current + 1], slot)
+    return not _invents(slots, words, tables, rules)
 
 
 @kernel
@@ -202,14 +211,18 @@ def extend(
     words: Array,
     extensions: Extensions,
 ) -> None:
-    """Rank the extensions by log probability. Only those that would make the beam are checked."""
+    """Rank the extensions by log probability. Only those that would make the beam are checked.
+
+    `words` is room for one hypothesis's words.
+    """
     data, rows, inputs, totals = hypotheses
     for index, row in enumerate(rows):
         state, size = data[row], 0
         first = layout.SLOTS + state[layout.SLOT_COUNT]
         for action in state[first : first + state[layout.LENGTH]]:
-            words[size] = action
-            size += action != layout.END_PHRASE
+            if action != layout.END_PHRASE:
+                words[size] = action
+                size += 1
         start, stop = legal.offsets[index], legal.offsets[index + 1]
         best, parents = extensions.totals[inputs[index]], extensions.parents[inputs[index]]
         actions = extensions.actions[inputs[index]]
@@ -220,9 +233,7 @@ def extend(
                 continue
             action = legal.values[position]
             words[size] = action
-            if rules.faithful and not _is_faithful(state, action, words[: size + 1], tables, rules):
-                continue
-            if rules.whole and not _stays_whole(state, action, words[: size + 1], tables, rules):
+            if rules.apply and not _is_allowed(state, words[: size + 1], tables, rules):
                 continue
             place = len(best) - 1
             while place and total > best[place - 1]:

@@ -6,12 +6,7 @@ from typing import NamedTuple
 import attrs
 import numpy as np
 
-from il_nlg.core import (
-    Array,
-    Policy,
-    States,
-    advance,
-)
+from il_nlg.core import Array, Policy, States, advance
 from il_nlg.plugins.decoders.faithful.consensus import Neighbourhoods, TrainingTexts
 from il_nlg.plugins.decoders.faithful.extend import Extensions, Hypotheses, extend
 from il_nlg.plugins.decoders.faithful.ngram_penalty import BORDER, CONTEXT, NgramPenalty
@@ -52,7 +47,8 @@ class FrameSearch:
                 texts = system.tokens(done)
                 scores = totals[ended] / (texts.sizes + 1) ** self.tuning.length_power
                 if self.consensus:
-                    scores += self.consensus * near.agreement(done.instances, texts)
+                    credit = self.tuning.precedent * near.are_precedents(done.instances, texts)
+                    scores += self.consensus * (near.agreement(done.instances, texts) + credit)
                 lines = zip(done.instances.tolist(), system.outputs(done), scores, strict=True)
                 for row, (frame, words, score) in enumerate(lines):
                     if words not in found[frame] or found[frame][words].score < score:

@@ -11,12 +11,6 @@ def _within(default: float, low: float, high: float) -> float:
 
 @attrs.frozen
 class Tuning:
-    """The defaults are those of format 1, whose files don't hold them. Never edit a default."""
-
-    sharpens: bool = False
-    """Whether `decoder.sharpness` applies. Format 1 read any learner's scores as logits."""
-    retired: tuple[str, ...] = ()
-    """Rules and fallbacks of format 1 that proved idle or harmful, and are not applied."""
     length_power: float = _within(0.8, 0, 2)
     """Log probabilities are divided by the length to this power, or short sentences always win."""
     margin: float = _within(1.5, 0, 100)
@@ -44,14 +38,10 @@ class Tuning:
     """Added to the n-gram counts, so that one order without a match is not fatal."""
     brevity: float = _within(0.8, 0, 100)
     """How much being shorter than the neighbours counts, compared with BLEU's penalty."""
+    precedent: float = _within(0.5, 0, 100)
+    """The credit for being a training text of this very frame, and so a whole sentence."""
 
     discount: float = _within(0.9, 1e-3, 1)
     """Taken off each n-gram's count. It is high because an n-gram seen once may be a slip."""
     usual_lift: float = _within(1.0, 0, 100)
     """A word is penalised unless its context raises its log probability by this much."""
-
-
-CURRENT = Tuning(
-    sharpens=True, retired=("single-mentions", "doubled-words", "repeated-openings", "allow-loops")
-)
-"""What a new model gets."""

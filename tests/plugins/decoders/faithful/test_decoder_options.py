@@ -1,10 +1,10 @@
 """The decoder's options, and what a model file holds of it."""
 
-import attrs
 import pytest
 
 from il_nlg.core import Layer, Model, load, resolve, train
 from il_nlg.plugins.decoders.faithful import decoder
+from il_nlg.plugins.decoders.faithful.tuning import Tuning
 from tests.ferries import WHOLE, corpus_of, ferry_pairs, groundwork_for
 
 MR = "offer(pier=X;cafe=no;wifi=yes)"
@@ -20,7 +20,7 @@ def scores(model):
 
 
 def test_a_stored_model_keeps_the_constants_that_it_was_trained_with(model, tmp_path, monkeypatch):
-    monkeypatch.setattr(decoder, "CURRENT", attrs.evolve(decoder.CURRENT, smoothing=5.0))
+    monkeypatch.setattr(decoder, "Tuning", lambda: Tuning(smoothing=5.0))
     other = train(corpus_of(list(ferry_pairs())), {**WHOLE, "epochs": 0}, jobs=1)
     other.save(tmp_path / "model")
     monkeypatch.undo()
@@ -41,6 +41,14 @@ def test_the_released_options_choose_the_decoder_and_its_own_override_them():
     assert chosen(preset="paper") == {"name": "greedy"}
     found = chosen(system={"beam": 7, "consensus": 1.0}, decoder={"fluency": 0.1})
     assert found.items() >= {"width": 7, "rules": True, "consensus": 1.0, "fluency": 0.1}.items()
+
+
+def test_a_retired_rule_may_still_be_switched_off(model):
+    retired = ["owners", "repeated-values", "punctuation", "unknown-values", "suffixes"]
+    settings = resolve([Layer({"decoder.without": retired})], "generation")
+    other = settings.build("decoder")
+    other.load(model.system, model.decoder.save())
+    assert scores(Model(model.system, model.policy, {}, decoder=other)) == scores(model)
 
 
 def test_a_weight_that_a_greedy_search_ignores_gets_a_warning(caplog):
