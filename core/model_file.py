@@ -16,6 +16,7 @@ from il_nlg.core.errors import InputError
 from il_nlg.core.files import write_atomically
 from il_nlg.core.options import check_options
 from il_nlg.core.registry import BUILT_IN, get_registry
+from il_nlg.core.rewards import disarm
 from il_nlg.core.system import Saved
 
 FORMAT = 3
@@ -93,6 +94,7 @@ def read(path: Path) -> StoredModel:
     )
     for format in range(header["format"], FORMAT):
         upgrades[format](stored)
+    disarm(stored.settings)
     return stored
 
 
