@@ -1,0 +1,1 @@
+"""Jobs with a house style that a function decides, and how much of each can be approved."""

@@ -1,0 +1,11 @@
+from .chooser import Choice as Choice
+from .chooser import Chooser as Chooser
+from .review import ApprovedSentence as ApprovedSentence
+from .review import Clash as Clash
+from .review import Review as Review
+from .review import review as review
+from .review import rewritten as rewritten
+from .review import sentences_of as sentences_of
+from .wording import SentenceUse as SentenceUse
+from .wording import Text as Text
+from .wording import Wording as Wording

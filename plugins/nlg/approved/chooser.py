@@ -1,0 +1,156 @@
+"""Chooses the inputs whose answers would get the most of the traffic approved."""
+
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from il_nlg.core import Array
+from il_nlg.plugins.nlg.approved.facts import Facts, Name, facts_of, fine_form_of
+from il_nlg.plugins.nlg.approved.features import grammatical_class, magnitude, sound
+from il_nlg.plugins.nlg.approved.reading import template_of
+from il_nlg.plugins.nlg.approved.wording import Wording, shown
+from il_nlg.plugins.nlg.mr.types import AnyMR
+
+SAMPLE = 3000
+"""The inputs that are looked at. Others get their turn once all of these are approved."""
+CHECKING = 0.3
+"""The worth of testing an approved input on a value unlike any so far, against approving one."""
+COMMON_VALUE = 0.005
+"""A value with this share of its attribute's traffic is worth a test of its own."""
+QUANTILES = (0.01, 0.03, 0.1, 0.3, 0.7, 0.9, 0.97, 0.99)
+"""Numbers are tested in each range between these, since a threshold may lie anywhere."""
+
+
+class Choice(NamedTuple):
+    index: int
+    serves: int
+    """About how many unapproved inputs need something that its answer shows. If none do, it is
+    asked to test the approved wording."""
+    sentences: dict[str, int]
+    """For each sentence that it probably needs, about how many inputs need it."""
+
+
+class Chooser:
+    def __init__(self, mrs: Sequence[AnyMR], seed: int = 0) -> None:
+        self._mrs = mrs
+        self._order = np.random.default_rng(seed).permutation(len(mrs)).tolist()
+        self._samples: dict[int, _Sample] = {}
+
+    def _sample(self, start: int) -> "_Sample":
+        if start not in self._samples:
+            indexes = sorted(self._order[start : start + SAMPLE])
+            self._samples[start] = _Sample({i: facts_of(self._mrs[i]) for i in indexes})
+        return self._samples[start]
+
+    def coverage(self, wording: Wording) -> float:
+        """The share of the inputs that is approved, or an estimate if they are many."""
+        inputs = self._sample(0).inputs.values()
+        return sum(wording.approved_text(one) is not None for one in inputs) / max(len(inputs), 1)
+
+    def serves(self, wording: Wording) -> Counter[str]:
+        """By template, about how many inputs need each sentence, be it approved or guessed."""
+        inputs = self._sample(0).inputs.values()
+        plans = (wording.plan(facts) for facts in inputs)
+        counts = Counter(template_of(pieces) for plan in plans for _, pieces in plan.sentences)
+        scale = len(self._mrs) / max(len(inputs), 1)
+        return Counter({shown(template): round(n * scale) for template, n in counts.items()})
+
+    def choose(
+        self,
+        wording: Wording,
+        count: int = 1,
+        skip: Collection[int] = (),
+        pending: Collection[int] = (),
+    ) -> list[Choice]:
+        """The best inputs to ask about, as if the `pending` ones were answered already.
+
+        There are fewer than `count` if no other answer would add or test anything.
+        """
+        awaited = [facts_of(self._mrs[index]) for index in pending]
+        barred = {facts_of(self._mrs[index]).key for index in skip} | {f.key for f in awaited}
+        chosen: list[tuple[int, int]] = []
+        for start in range(0, len(self._mrs), SAMPLE):
+            sample = self._sample(start)
+            picks = sample.picks(wording, awaited, barred, checking=not start)
+            for index, served in itertools.islice(picks, count - len(chosen)):
+                chosen.append((index, round(served * len(self._mrs) / len(sample.inputs))))
+                awaited.append(sample.inputs[index])
+            if len(chosen) == count:
+                break
+        serves = self.serves(wording) if chosen else Counter[str]()
+        return [Choice(i, served, self._needed(wording, i, serves)) for i, served in chosen]
+
+    def _needed(self, wording: Wording, index: int, serves: Counter[str]) -> dict[str, int]:
+        plan = wording.plan(facts_of(self._mrs[index]))
+        templates = (shown(template_of(pieces)) for _, pieces in plan.sentences)
+        return {template: max(serves[template], 1) for template in templates}
+
+
+class _Sample:
+    def __init__(self, inputs: dict[int, Facts]) -> None:
+        self.inputs = inputs
+        self._uses = Counter[Hashable]()
+        sizes: dict[Name, list[float]] = defaultdict(list)
+        for name, value in (one for facts in inputs.values() for one in facts.values.items()):
+            self._uses.update((name, *((name, element) for element in value)))
+            if (size := magnitude(value)) is not None:
+                sizes[name].append(size)
+        self._ranges = {name: np.quantile(own, QUANTILES) for name, own in sizes.items()}
+        self._tests: dict[Hashable, list[Hashable]] = {}
+
+    def tests(self, facts: Facts) -> list[Hashable]:
+        """The traits of its values that might have wording of their own."""
+        if facts.key not in self._tests:
+            self._tests[facts.key] = list(dict.fromkeys(self._traits(facts)))
+        return self._tests[facts.key]
+
+    def _traits(self, facts: Facts) -> Iterator[Hashable]:
+        for name, value in facts.values.items():
+            yield "length", name, len(value)
+            if name in self._ranges and (size := magnitude(value)) is not None:
+                yield "range", name, int(self._ranges[name].searchsorted(size))
+            for element in filter(None, value):
+                yield "form", name.attribute, fine_form_of(element), sound(element)
+                yield "class", name, grammatical_class(element)
+                if self._uses[name, element] >= max(3, COMMON_VALUE * self._uses[name]):
+                    yield "value", name.attribute, element, len(value) > 1
+
+    def picks(
+        self, wording: Wording, awaited: Sequence[Facts], barred: set[Hashable], checking: bool
+    ) -> Iterator[tuple[int, int]]:
+        """Greedy set cover. An input's weight is shared out among all that it lacks."""
+        inputs = list(self.inputs.items())
+        answered = [facts_of(mr) for mr, _ in wording.rows]
+        met = {test for facts in (*answered, *awaited) for test in self.tests(facts)}
+        met.update(need for facts in awaited for need in wording.unproven(facts))
+        numbers: dict[Hashable, int] = {}
+
+        def table(wants: Iterator[Sequence[Hashable]]) -> tuple[Array, Array]:
+            """For each want of each input, the input's number and the want's."""
+            pairs = [
+                (row, numbers.setdefault(want, len(numbers)))
+                for row, own in enumerate(wants)
+                for want in own
+                if want not in met
+            ]
+            return tuple(np.array(pairs, int).reshape(-1, 2).T)
+
+        needing, needs = table(wording.unproven(facts) for _, facts in inputs)
+        testing, tests = table(self.tests(facts) if checking else () for _, facts in inputs)
+        is_open = np.ones(len(numbers), bool)
+        is_free = np.array([facts.key not in barred for _, facts in inputs])
+        while True:
+            left = np.bincount(needing, is_open[needs], len(inputs))
+            worth = np.bincount(needs, 1 / np.maximum(left[needing], 1), len(numbers))
+            worth = is_open * (worth + CHECKING * np.sqrt(np.bincount(tests, None, len(numbers))))
+            scores = np.bincount(needing, worth[needs], len(inputs))
+            scores = is_free * (scores + np.bincount(testing, worth[tests], len(inputs)))
+            if not scores[best := int(scores.argmax())]:
+                return
+            helped = np.isin(needs, needs[needing == best]) & is_open[needs]
+            is_open[needs[needing == best]] = is_open[tests[testing == best]] = False
+            barred.add(inputs[best][1].key)
+            yield inputs[best][0], len(np.unique(needing[helped]))

@@ -1,0 +1,274 @@
+"""Features of an input that its wording may depend on. Each gives the input a label.
+
+An input is then a mask with a bit for each of its labels, so "was this wording seen with every
+label that the input has?" is one operation on integers.
+"""
+
+import itertools
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import Protocol
+
+import attrs
+
+from il_nlg.plugins.nlg import english
+from il_nlg.plugins.nlg.approved.facts import Facts, Name, Value, kind_of, number_in
+from il_nlg.plugins.nlg.approved.reading import Codes
+from il_nlg.plugins.nlg.mr.types import Item
+from il_nlg.plugins.nlg.renderings import moment_of
+
+ABSENT, COPIED, SEVERAL = "absent", "copied", "several"
+_VOWELS = "aeiouæøœıαεηιουωаеиоуыэюяіїє"
+
+
+class Feature(Protocol):
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """The feature concerns only inputs that have all these parts."""
+
+    def label(self, facts: Facts) -> Hashable: ...
+
+
+@attrs.frozen
+class Presence:
+    part: str
+    parts: tuple[str, ...] = ()
+
+    def label(self, facts: Facts) -> Hashable:
+        return self.part in facts.parts
+
+
+@attrs.frozen
+class Order:
+    parts: tuple[str, ...]
+
+    def label(self, facts: Facts) -> Hashable:
+        first, second = map(facts.parts.index, self.parts)
+        return first < second
+
+
+@attrs.frozen
+class Joint:
+    """Features together, for wording that follows "this or that"."""
+
+    features: frozenset[Feature]
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        return tuple(part for feature in self.features for part in feature.parts)
+
+    def label(self, facts: Facts) -> Hashable:
+        return frozenset((feature, feature.label(facts)) for feature in self.features)
+
+
+@attrs.frozen
+class _OfValue:
+    name: Name
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        return (self.name.part,)
+
+
+@attrs.frozen
+class Category(_OfValue):
+    """What any wording may heed: absent, which code, a list, and a number's 0, 1 or minus."""
+
+    codes: Codes = attrs.field(eq=False)
+
+    def label(self, facts: Facts) -> Hashable:
+        if (value := facts.values.get(self.name)) is None:
+            return ABSENT
+        if self.codes.holds(self.name, value):
+            label: Hashable = tuple(Item("", one).special or one for one in value)
+        elif self.name in self.codes.unjoined:
+            label = (*map(grammatical_class, value), self.name in facts.split)
+        else:
+            label = (SEVERAL, self.name in facts.split) if value[1:] else grammatical_class(*value)
+        return (label, facts.repeats[self.name]) if self.name in facts.repeats else label
+
+
+def grammatical_class(element: str) -> str:
+    number = number_in(element)
+    if number is None:
+        return "ends in a stop" if element[-1] in ".!?" else COPIED
+    return "negative" if number < 0 else {0: "zero", 1: "one"}.get(number, COPIED)  # type: ignore[call-overload]
+
+
+def _letters(element: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFD", element.lower()))) or " "
+
+
+def sound(element: str) -> Hashable:
+    """Of its start: enough for "a" or "an", and for "de" or "d'"."""
+    letter = _letters(element)[0]
+    start = "vowel" if letter in _VOWELS else letter if letter in "hy" else letter.isdigit()
+    return start, english.article_before(element, is_value=False), element[:2].isupper()
+
+
+def first_letter(element: str) -> Hashable:
+    return _letters(element)[0]
+
+
+def last_letter(element: str) -> Hashable:
+    return _letters(element)[-1]
+
+
+def first_word(element: str) -> Hashable:
+    return " " in element and element.split()[0]
+
+
+def plural_category(element: str) -> Hashable:
+    """As in the Slavic languages: 21 is like 1, and 22 like 2."""
+    number = abs(number_in(element) or 0)
+    return 10 < number % 100 < 20 or {1: "one", 2: "few", 3: "few", 4: "few"}.get(number % 10)  # type: ignore[call-overload]
+
+
+def weekday(element: str) -> Hashable:
+    date = moment_of(element).date
+    return date and date.weekday()
+
+
+def month(element: str) -> Hashable:
+    date = moment_of(element).date
+    return date and date.month
+
+
+def itself(element: str) -> Hashable:
+    return element
+
+
+OF_THE_START = (sound, first_letter)
+"""These traits change only the word before the value."""
+TRAITS = (*OF_THE_START, last_letter, first_word, kind_of, plural_category, weekday, month, itself)
+
+
+@attrs.frozen
+class Trait(_OfValue):
+    trait: Callable[[str], Hashable]
+    element: int | None = None
+    """None for a value that is no list."""
+
+    def label(self, facts: Facts) -> Hashable:
+        value = facts.values.get(self.name, ())
+        if self.element is None:
+            return self.trait(*value) if len(value) == 1 else None
+        return self.trait(value[self.element]) if len(value) > max(self.element, 0) else None
+
+
+@attrs.frozen
+class Among(_OfValue):
+    """Whether the value is one of a few exceptions."""
+
+    elements: frozenset[str]
+
+    def label(self, facts: Facts) -> Hashable:
+        return not self.elements.isdisjoint(facts.values.get(self.name, ()))
+
+
+@attrs.frozen
+class Length(_OfValue):
+    def label(self, facts: Facts) -> Hashable:
+        return len(facts.values.get(self.name, ()))
+
+
+def magnitude(value: Value) -> float | None:
+    """A number, or the minutes of a time of day."""
+    if len(value) != 1:
+        return None
+    time = moment_of(value[0]).time
+    return 60 * time.hour + time.minute if time else number_in(value[0])
+
+
+@attrs.frozen
+class Threshold(_OfValue):
+    """The wording changes somewhere between two magnitudes. Each one between them is unknown."""
+
+    below: float
+    above: float
+
+    def label(self, facts: Facts) -> Hashable:
+        size = magnitude(facts.values.get(self.name, ()))
+        if size is None or self.below < size < self.above:
+            return size
+        return "below" if size <= self.below else "above"
+
+
+@attrs.frozen
+class WordClass(_OfValue):
+    """Values that take the same wording, as those of one gender do."""
+
+    classes: dict[str, int] = attrs.field(eq=False)
+    of_lists: bool = False
+
+    def label(self, facts: Facts) -> Hashable:
+        value = facts.values.get(self.name, ())
+        if self.of_lists != (len(value) > 1):
+            return None
+        return frozenset(self.classes.get(element, element) for element in value)
+
+
+def basic_features(rows: Sequence[Facts], codes: Codes) -> list[Feature]:
+    """Those with which every wording must have been seen."""
+    parts = dict.fromkeys(part for facts in rows for part in facts.parts)
+    names = dict.fromkeys(name for facts in rows for name in facts.values)
+    orders = dict.fromkeys(orders_of(rows))
+    return [
+        *map(Presence, parts),
+        *(Order(pair) for pair in orders if pair[0] < pair[1] and pair[::-1] in orders),
+        *(Category(name, codes) for name in names),
+    ]
+
+
+def orders_of(rows: Iterable[Facts]) -> Iterator[tuple[str, str]]:
+    return (pair for facts in rows for pair in itertools.combinations(facts.parts, 2))
+
+
+class Bits:
+    """Gives each label of each feature a bit. All labels that no row has share one more."""
+
+    def __init__(self, features: Iterable[Feature], rows: Sequence[Facts]) -> None:
+        self._by_parts: dict[tuple[str, ...], list[tuple[Feature, dict[Hashable, int], int]]] = {}
+        self._labels: dict[Feature, dict[Hashable, int]] = {}
+        self._unseen: dict[Feature, int] = {}
+        self.siblings: dict[int, int] = {}
+        """For a bit, all the bits of its feature."""
+        self.share: dict[int, float] = defaultdict(float)
+        """For a bit, its share of the rows that its feature concerns."""
+        for feature in dict.fromkeys(features):
+            self._add(feature, Counter(feature.label(f) for f in rows if concerns(feature, f)))
+
+    def _add(self, feature: Feature, counts: Counter[Hashable]) -> None:
+        unseen, *bits = (1 << (len(self.siblings) + n) for n in range(len(counts) + 1))
+        self._labels[feature], self._unseen[feature] = dict(zip(counts, bits, strict=True)), unseen
+        self.siblings |= dict.fromkeys((unseen, *bits), unseen + sum(bits))
+        self.share |= {
+            bit: counts[one] / counts.total() for one, bit in self._labels[feature].items()
+        }
+
+    def mask(self, facts: Facts) -> int:
+        if facts.parts not in self._by_parts:
+            self._by_parts[facts.parts] = [
+                (feature, labels, self._unseen[feature])
+                for feature, labels in self._labels.items()
+                if concerns(feature, facts)
+            ]
+        own = self._by_parts[facts.parts]
+        return sum(labels.get(feature.label(facts), unseen) for feature, labels, unseen in own)
+
+    def of(self, feature: Feature, labels: Iterable[Hashable]) -> int:
+        return sum({self._labels[feature].get(label, 0) for label in labels})
+
+    def all_of(self, features: Iterable[Feature]) -> int:
+        return sum({self.siblings[self._unseen[feature]] for feature in features})
+
+
+def concerns(feature: Feature, facts: Facts) -> bool:
+    return all(part in facts.parts for part in feature.parts)
+
+
+def bits_in(mask: int) -> Iterator[int]:
+    while mask:
+        yield (bit := mask & -mask)
+        mask ^= bit

@@ -1,0 +1,236 @@
+"""All approved texts as one graph: its nodes are slots and sentence ends, its edges wording.
+
+An edge admits an input only if each run of a few of its words has been seen with every label that
+the input has. Other sentences with the same words count, so "It should" needs no new proof in each.
+"""
+
+import functools
+import operator
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+import attrs
+
+from il_nlg.plugins.nlg.approved.conflicts import Conflict, Explanation, explain, proven_features
+from il_nlg.plugins.nlg.approved.features import (
+    Bits,
+    Feature,
+    Trait,
+    basic_features,
+    itself,
+    sound,
+)
+from il_nlg.plugins.nlg.approved.reading import Codes, Piece, Reading
+
+GRAM = 3
+"""The length of those runs, in words, marks and slots."""
+REFINEMENTS = 2
+"""How often conflicts may add features for all wording. One feature can bring another to light."""
+SUITING_A_SOUND = frozenset(
+    ["a", "an", "az", "de", "du", "le", "la", "que", "ce", "au", "y", "e", "o", "u", "il", "lo", "un", "uno", "una", "del", "ed", "ad", "w", "we", "z", "ze", "s", "se", "v", "ve", "k", "ke", "в", "во", "с", "со", "о", "об"]
+)
+"""Words known to change with the next word's first sound. Conflicts bring others to light."""
+
+_TOKEN = re.compile(r"\w+|\S")
+_LAST_WORD = re.compile(r"(\w+['’]|\w+ )$")
+_ENDING = re.compile(r"[^\W\d]{1,4}\b", re.ASCII)
+
+
+class Node(NamedTuple):
+    anchor: Hashable
+    """The last slot with the word before it, or the last sentence if that has no slot."""
+    occurrence: int
+    ends_sentence: bool
+
+
+START, END = Node("", 0, True), Node("", 1, True)
+FINAL = Piece(None, "", None)
+
+
+@attrs.define(eq=False)
+class Condition:
+    """One of an edge's demands on an input."""
+
+    key: Hashable
+    allowed: int = 0
+    rows: int = 0
+    """How many rows it rests on."""
+    is_wording: bool = False
+    """Whether it is a run of words, rather than a link between sentences."""
+    is_guard: bool = False
+    """Whether it is about a feature that only some edges heed."""
+
+
+@attrs.define(eq=False)
+class Edge:
+    source: Node
+    gap: str
+    piece: Piece
+    target: Node
+    rows: list[int] = attrs.field(factory=list)
+    conditions: list[Condition] = attrs.field(factory=list)
+    allowed: int = 0
+    """The bits that all conditions allow."""
+
+    def require(self, condition: Condition) -> None:
+        self.conditions.append(condition)
+        self.allowed &= condition.allowed
+
+
+class Graph:
+    def __init__(self, readings: Sequence[Reading], codes: Codes) -> None:
+        self.rows = [reading.row.facts for reading in readings]
+        self.edges = _edges(readings)
+        self.leaving: dict[Node, list[Edge]] = defaultdict(list)
+        for edge in self.edges:
+            self.leaving[edge.source].append(edge)
+        self.features = basic_features(self.rows, codes)
+        """Those that all wording heeds."""
+        explained = self._refine(codes)
+        self._learn_conditions(explained)
+        for edge in self._conflicts():
+            edge.require(Condition(("disputed", edge.piece)))
+
+    def path(self, mask: int) -> list[Edge] | None:
+        """The edges of an input's text, if at each node exactly one admits the input."""
+        path, node = list[Edge](), START
+        while node != END and len(path) < len(self.edges):
+            admitting = [edge for edge in self.leaving[node] if not mask & ~edge.allowed]
+            if len(admitting) != 1:
+                return None
+            path += admitting
+            node = admitting[0].target
+        return path if node == END else None
+
+    def _refine(self, codes: Codes) -> dict[Edge, list[Explanation]]:
+        """Adopt the features that conflicts prove, and explain the conflicts that remain."""
+        names = sorted({name for facts in self.rows for name in facts.values} - codes.names)
+        for refinement in range(REFINEMENTS + 1):
+            self._learn_conditions({})
+            conflicts = self._conflicts()
+            explained = {edge: explain(one, self.features) for edge, one in conflicts.items()}
+            proven = proven_features(
+                zip(conflicts.values(), explained.values(), strict=True), names
+            )
+            new = [feature for feature in proven if feature not in self.features]
+            if not new or refinement == REFINEMENTS:
+                break
+            self.features += new
+        return explained
+
+    def _learn_conditions(self, explained: dict[Edge, list[Explanation]]) -> None:
+        """Let each edge admit what its runs of words were seen with, and its guards allow."""
+        guards = self._guards(explained)
+        self.bits = Bits([*self.features, *(f for own in guards.values() for f in own)], self.rows)
+        self.heeded = self.bits.all_of(self.features)
+        self.masks = list(map(self.bits.mask, self.rows))
+        conditions: dict[Hashable, Condition] = {}
+        for edge in self.edges:
+            runs, seen = _runs(edge.piece), self._seen(edge)
+            edge.conditions = []
+            for key in (*runs, *_link(edge)):
+                if key not in conditions:
+                    conditions[key] = Condition(key, is_wording=key in runs)
+                conditions[key].allowed |= seen
+                conditions[key].rows += len(edge.rows)
+                edge.conditions.append(conditions[key])
+        for edge in self.edges:
+            edge.allowed = functools.reduce(operator.and_, (c.allowed for c in edge.conditions))
+            for feature, labels in guards[edge].items():
+                allowed = ~self.bits.all_of([feature]) | self.bits.of(feature, labels)
+                edge.require(Condition((feature, edge.piece), allowed, is_guard=True))
+
+    def _seen(self, edge: Edge) -> int:
+        return functools.reduce(operator.or_, (self.masks[r] for r in edge.rows), ~self.heeded)
+
+    def _conflicts(self) -> dict[Edge, Conflict]:
+        """An edge that admits rows which went another way may no longer borrow proof from other
+        edges. If it admits some even so, that is a conflict."""
+        conflicts = {}
+        for edges in self.leaving.values():
+            passing = [row for edge in edges for row in edge.rows] if edges[1:] else []
+            for edge in edges:
+                takers, forbidden = set(edge.rows), ~edge.allowed
+                if others := [
+                    r for r in passing if not self.masks[r] & forbidden and r not in takers
+                ]:
+                    seen = self._seen(edge)
+                    edge.require(Condition((edge.source, edge.piece), seen, len(edge.rows)))
+                    others = [row for row in others if not self.masks[row] & ~seen]
+                if others:
+                    sides = ([self.rows[row] for row in rows] for rows in (edge.rows, others))
+                    conflicts[edge] = Conflict(*sides)
+        return conflicts
+
+    def _guards(
+        self, explained: dict[Edge, list[Explanation]]
+    ) -> dict[Edge, dict[Feature, set[Hashable]]]:
+        """The features that only some edges heed, with the labels that each of those has seen."""
+        guards: dict[Edge, dict[Feature, set[Hashable]]] = defaultdict(dict)
+        beside: dict[Hashable, set[Hashable]] = defaultdict(set)
+        for edge in self.edges:
+            rows = [self.rows[row] for row in edge.rows]
+            for word, trait in _neighbours(edge.piece):
+                guards[edge][trait] = beside[word, trait.name.attribute, trait.trait]
+                guards[edge][trait].update(map(trait.label, rows))
+            for feature, _, _ in explained.get(edge, ()):
+                guards[edge][feature] = set(map(feature.label, rows))
+        return guards
+
+
+def _edges(readings: Sequence[Reading]) -> list[Edge]:
+    edges: dict[Hashable, Edge] = {}
+    for row, reading in enumerate(readings):
+        for step in _steps(reading):
+            if step not in edges:
+                edges[step] = Edge(*step)
+            edges[step].rows.append(row)
+    return list(edges.values())
+
+
+def _steps(reading: Reading) -> Iterator[tuple[Node, str, Piece, Node]]:
+    node, times = START, Counter[Hashable]()
+    for sentence in reading.sentences:
+        for piece in sentence.pieces:
+            if piece.left and not piece.right:
+                target = node._replace(ends_sentence=True)
+            else:
+                times[anchor := _anchor(piece)] += 1
+                target = Node(anchor, times[anchor], piece.right is None)
+            yield node, "" if piece.left else sentence.gap, piece, target
+            node = target
+    yield node, "", FINAL, END
+
+
+def _anchor(piece: Piece) -> Hashable:
+    """The word before a slot tells "order 5 is late" from "your order number is 5"."""
+    if not piece.right:
+        return piece.words
+    word = "".join(_TOKEN.findall(piece.words.lower())[-1:])
+    return piece.right, word if word.isalpha() and word not in SUITING_A_SOUND else ""
+
+
+@functools.lru_cache(maxsize=2**14)
+def _runs(piece: Piece) -> frozenset[Hashable]:
+    if piece == FINAL:
+        return frozenset()
+    tokens = (piece.left, *_TOKEN.findall(piece.words), piece.right)
+    return frozenset(
+        tokens[start : start + GRAM] for start in range(max(len(tokens) - GRAM, 0) + 1)
+    )
+
+
+def _link(edge: Edge) -> list[Hashable]:
+    """That no sentence comes between these two."""
+    return [(edge.source.anchor, edge.gap, edge.target.anchor, "link")] * edge.source.ends_sentence
+
+
+def _neighbours(piece: Piece) -> Iterator[tuple[str, Trait]]:
+    """The words at a piece's ends that may not suit every value, each with the trait to heed."""
+    if piece.right and (last := _LAST_WORD.search(piece.words.lower())):
+        if last[0].strip() in SUITING_A_SOUND or not last[0].endswith(" "):
+            yield last[0], Trait(piece.right.name, sound, piece.right.element or 0)
+    if piece.left and (ending := _ENDING.match(piece.words)):
+        yield ending[0], Trait(piece.left.name, itself, -1)

@@ -1,0 +1,161 @@
+"""Finds the likeliest text for an input that no approved path admits, by splicing the pieces.
+
+The guess is what a teacher is asked to approve, and tells which answers would serve the most.
+"""
+
+import functools
+import heapq
+import itertools
+import math
+import operator
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from typing import NamedTuple
+
+import attrs
+
+from il_nlg.plugins.nlg.approved.features import ABSENT, COPIED, Category, bits_in
+from il_nlg.plugins.nlg.approved.graph import END, START, Condition, Edge, Graph, Node
+from il_nlg.plugins.nlg.approved.reading import Slot
+from il_nlg.plugins.nlg.words import words_of
+
+# Costs are in nats: how surprising it is that an edge was never seen with one of an input's labels.
+LEAST_COST = 0.1
+JUMP = 3.0
+"""For going on with a sentence that never came next."""
+GUARD = 0.5
+UNSUITABLE = 4.0
+"""From this cost on, an edge is taken to be wrong for the input."""
+MOST_STEPS = 400
+"""Of the search for one input."""
+
+ANYWHERE = Node("", 2, True)
+
+
+class Guess(NamedTuple):
+    path: list[Edge]
+    is_plausible: bool
+    """Whether no row speaks against any of its edges."""
+    unproven: list[Hashable]
+    """What rows would have to show for the path to be approved."""
+
+
+class Guesser:
+    def __init__(self, graph: Graph) -> None:
+        self._graph, self._bits = graph, graph.bits
+        categories = [feature for feature in graph.features if isinstance(feature, Category)]
+        self._plain = sum(self._bits.of(one, (ABSENT, COPIED)) for one in categories)
+        self._says = self._signals()
+        self._signalled = sum({bit for mask in self._says.values() for bit in bits_in(mask)})
+        slots = dict.fromkeys(edge.piece.right for edge in graph.edges if edge.piece.right)
+        self._slot_bits = {
+            slot: 1 << (len(self._bits.siblings) + n) for n, slot in enumerate(slots)
+        }
+        self._leaving = {**graph.leaving, ANYWHERE: list(self._openings())}
+        self._costs: dict[tuple[Edge, int], tuple[float, Condition]] = {}
+
+    def _signals(self) -> dict[Hashable, int]:
+        """For each piece, the labels that it words: all their rows, and only they, have a word."""
+        graph, rows_of = self._graph, defaultdict(set)
+        for edge in graph.edges:
+            for word in words_of(edge.piece.words):
+                rows_of[word].update(edge.rows)
+        signals: dict[str, int] = defaultdict(int)
+        for bit in bits_in(graph.heeded & ~self._plain):
+            rows = {row for row, mask in enumerate(graph.masks) if mask & bit}
+            others = self._bits.siblings[bit] - bit
+            rivals = {row for row, mask in enumerate(graph.masks) if mask & others}
+            for word, having in rows_of.items():
+                if rows and rivals and rows <= having and having.isdisjoint(rivals):
+                    signals[word] |= bit
+        return {
+            edge.piece: sum({b for w in words_of(edge.piece.words) for b in bits_in(signals[w])})
+            for edge in graph.edges
+        }
+
+    def _openings(self) -> Iterator[Edge]:
+        """The edges that begin a sentence, freed from what came before."""
+        edges = {(e.piece, e.target): e for e in self._graph.edges if e.source.ends_sentence}
+        for edge in edges.values():
+            opening = attrs.evolve(edge, source=ANYWHERE, conditions=[], allowed=-1)
+            for condition in edge.conditions:
+                if condition.is_wording or condition.is_guard:
+                    opening.require(condition)
+            yield opening
+
+    def words_codes(self, path: Iterable[Edge], mask: int) -> bool:
+        """Whether the path has words for each of the input's codes that is known to have any."""
+        says = functools.reduce(operator.or_, (self._says[edge.piece] for edge in path))
+        return not mask & self._signalled & ~says
+
+    def guess(self, mask: int, slots: Iterable[Slot], optional: Iterable[Slot]) -> Guess | None:
+        """The cheapest path that fills all the `slots`, and has words for the input's codes."""
+        if not self._slot_bits.keys() >= set(slots):
+            return None
+        needed = sum(self._slot_bits[slot] for slot in slots)
+        fillable = needed + sum(self._slot_bits.get(slot, 0) for slot in optional)
+        needed |= mask & self._signalled
+        options: dict[Node, list[tuple[Edge, float, int, int]]] = {}
+        order = itertools.count()
+        frontier: list[tuple[float, int, Node, int, tuple[Edge, ...]]] = [(0, 0, START, 0, ())]
+        visited: set[tuple[Node, int]] = set()
+        while frontier and len(visited) < MOST_STEPS:
+            cost, _, node, said, path = heapq.heappop(frontier)
+            if node == END:
+                return self._judged(list(path), mask)
+            if (node, said) in visited:
+                continue
+            visited.add((node, said))
+            if node not in options:
+                options[node] = list(self._options(node, mask, fillable))
+            for edge, more, once, says in options[node]:
+                if not said & once and (edge.target != END or not needed & ~said):
+                    step = cost + more, next(order), edge.target, said | says, (*path, edge)
+                    heapq.heappush(frontier, step)
+            if node.ends_sentence and node != ANYWHERE:
+                heapq.heappush(frontier, (cost + JUMP, next(order), ANYWHERE, said, path))
+        return None
+
+    def _options(
+        self, node: Node, mask: int, fillable: int
+    ) -> Iterator[tuple[Edge, float, int, int]]:
+        """Each edge, the latest first, with its cost, what must be unsaid, and what it says."""
+        for edge in reversed(self._leaving.get(node, ())):
+            slot = self._slot_bits[edge.piece.right] if edge.piece.right else 0
+            if not slot & ~fillable:
+                cost = sum(self._cost(edge, bit)[0] for bit in self._lacking(edge, mask))
+                once = slot if edge.target.occurrence == 1 else 0
+                yield edge, cost, once, slot | (self._says[edge.piece] & mask)
+
+    def _lacking(self, edge: Edge, mask: int) -> Iterator[int]:
+        return bits_in(mask & ~edge.allowed)
+
+    def _cost(self, edge: Edge, bit: int) -> tuple[float, Condition]:
+        """And the condition, of those that lack the bit, which the fewest rows meet."""
+        if (edge, bit) not in self._costs:
+            failed = [condition for condition in edge.conditions if not condition.allowed & bit]
+            chance = min(self._bits.share[bit], 0.9)
+            cost = LEAST_COST - max(one.rows for one in failed) * math.log(1 - chance)
+            cost += GUARD * any(condition.is_guard for condition in failed)
+            if any(self._is_tied(condition, bit) for condition in failed):
+                cost += UNSUITABLE
+            rarest = min(failed, key=lambda one: (one.rows, str(one.key)))
+            self._costs[edge, bit] = cost, rarest
+        return self._costs[edge, bit]
+
+    def _is_tied(self, condition: Condition, bit: int) -> bool:
+        """Whether these words had only one other label, so that they may be that label's own."""
+        seen = condition.allowed & self._bits.siblings[bit]
+        return condition.is_wording and seen.bit_count() < 2 and bool((seen | bit) & ~self._plain)
+
+    def _judged(self, path: list[Edge], mask: int) -> Guess:
+        unproven: list[Hashable] = []
+        is_plausible = all(self._bits.share[bit] for bit in bits_in(mask & self._graph.heeded))
+        for before, edge in zip((None, *path), path, strict=False):
+            if edge.source == ANYWHERE:
+                unproven.append((before and before.target, edge.piece))
+            for bit in self._lacking(edge, mask):
+                cost, condition = self._cost(edge, bit)
+                is_plausible &= cost < UNSUITABLE
+                unproven.append((condition.key, bit))
+        return Guess(path, is_plausible, unproven)

@@ -1,0 +1,223 @@
+"""Says inputs with the sentences of approved rows."""
+
+import functools
+import unicodedata
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import cattrs
+
+from il_nlg.plugins.nlg.approved.facts import Facts, Name, facts_of
+from il_nlg.plugins.nlg.approved.features import orders_of
+from il_nlg.plugins.nlg.approved.graph import FINAL, Edge, Graph
+from il_nlg.plugins.nlg.approved.guessing import ANYWHERE, Guesser
+from il_nlg.plugins.nlg.approved.matches import Match, MatchedRow, find_matches
+from il_nlg.plugins.nlg.approved.reading import Piece, Reading, Slot, read_rows, template_of
+from il_nlg.plugins.nlg.approved.writing import Writer
+from il_nlg.plugins.nlg.mr.syntax import format_mr, parse_mr
+from il_nlg.plugins.nlg.mr.types import AnyMR
+from il_nlg.plugins.nlg.renderings import Rendering
+
+
+class SentenceUse(NamedTuple):
+    text: str
+    pieces: tuple[str, ...]
+    """Its wording and its attributes in turn."""
+    is_new: bool
+    """Whether no approved row has this sentence, with whatever values."""
+
+    @property
+    def template(self) -> str:
+        return shown(self.pieces)
+
+
+def shown(pieces: Sequence[str]) -> str:
+    """`Order {order} is late.`"""
+    return "".join(f"{{{one}}}" if number % 2 else one for number, one in enumerate(pieces))
+
+
+class Text(NamedTuple):
+    text: str
+    sentences: list[SentenceUse]
+    approved: bool
+
+
+class Plan(NamedTuple):
+    """How to say the inputs that have one mask."""
+
+    sentences: list[tuple[str, tuple[Piece, ...]]]
+    """Each with the gap before it. There are none if no path was found."""
+    is_plausible: bool
+    unproven: tuple[Hashable, ...]
+
+
+class Wording:
+    """What a list of approved rows vouches for. It never changes; build another for other rows."""
+
+    def __init__(self, mrs: Sequence[AnyMR], rows: Sequence[MatchedRow]) -> None:
+        self.rows = [(mr, row.text) for mr, row in zip(mrs, rows, strict=True)]
+        self._matched = rows
+        self._latest = {row.facts.key: number for number, row in enumerate(rows)}
+        numbers = sorted(self._latest.values())
+        readings, self.codes = read_rows([rows[number] for number in numbers])
+        self.readings = {n: one for n, one in zip(numbers, readings, strict=True) if one}
+        """By row. A row that a later one replaces has none, nor has one that is ambiguous."""
+        clear = list(self.readings.values())
+        self.templates = {template_of(s.pieces) for reading in clear for s in reading.sentences}
+        self._names = {name for reading in clear for name in reading.row.facts.values}
+        self._parts = {part for reading in clear for part in reading.row.facts.parts}
+        self._orders = set(orders_of(reading.row.facts for reading in clear))
+        self._plans: dict[tuple[int, bool], Plan] = {}
+
+    @staticmethod
+    def of(rows: Iterable[tuple[AnyMR, str]]) -> "Wording":
+        """From MRs and their texts. Of rows with the same MR, the last one counts."""
+        listed = list(rows)
+        tidy = [(facts_of(mr), unicodedata.normalize("NFC", text).strip()) for mr, text in listed]
+        return Wording([mr for mr, _ in listed], find_matches(tidy))
+
+    @functools.cached_property
+    def _graph(self) -> Graph:
+        return Graph(list(self.readings.values()), self.codes)
+
+    @functools.cached_property
+    def _writer(self) -> Writer:
+        return Writer(list(self.readings.values()), self.codes)
+
+    @functools.cached_property
+    def _guesser(self) -> Guesser:
+        return Guesser(self._graph)
+
+    def say(self, mr: AnyMR) -> str | None:
+        """The input's text, if it is approved."""
+        return self.approved_text(facts_of(mr))
+
+    def row_for(self, facts: Facts) -> int | None:
+        """The number of the last row with this very input."""
+        return self._latest.get(facts.key)
+
+    def approved_text(self, facts: Facts) -> str | None:
+        if (row := self.row_for(facts)) is not None:
+            return self.rows[row][1]
+        if (plan := self.plan(facts, guessing=False)).unproven:
+            return None
+        text, doubts = self._filled(plan, facts)
+        return None if doubts else text.text
+
+    def draft(self, mr: AnyMR) -> Text | None:
+        """The approved text, or else a plausible one that is spliced from approved wording."""
+        facts = facts_of(mr)
+        if (row := self.row_for(facts)) is not None:
+            return Text(self.rows[row][1], self.sentences_in(self.readings.get(row)), True)
+        if not (plan := self.plan(facts)).is_plausible:
+            return None
+        return self._filled(plan, facts)[0]
+
+    def unproven(self, facts: Facts) -> tuple[Hashable, ...]:
+        """What rows must yet show for the input to be approved, as far as can be guessed."""
+        if facts.key in self._latest:
+            return ()
+        plan = self.plan(facts)
+        slots = (piece for _, pieces in plan.sentences for piece in pieces if piece.right)
+        return (
+            *plan.unproven,
+            *(d for one in slots for d in self._writer.write(one, facts).doubts),
+        )
+
+    def sentences_in(self, reading: Reading | None) -> list[SentenceUse]:
+        """Those of a row, which may be one that this wording lacks."""
+        if reading is None:
+            return []
+        return [
+            self._use(reading.row.text[slice(*one.place)], one.pieces) for one in reading.sentences
+        ]
+
+    def _use(self, text: str, pieces: tuple[Piece, ...]) -> SentenceUse:
+        return SentenceUse(text, template_of(pieces), template_of(pieces) not in self.templates)
+
+    def _unknown(self, facts: Facts) -> Iterator[Hashable]:
+        """The acts, attributes and orders of acts that no row has."""
+        yield from ((part,) for part in facts.parts if part not in self._parts)
+        yield from (name for name in facts.values if name not in self._names)
+        yield from (order for order in orders_of([facts]) if order not in self._orders)
+
+    def plan(self, facts: Facts, *, guessing: bool = True) -> Plan:
+        if unknown := tuple(self._unknown(facts)):
+            return Plan([], False, unknown)
+        key = self._graph.bits.mask(facts), guessing
+        if key not in self._plans:
+            self._plans[key] = self._planned(facts, *key)
+        return self._plans[key]
+
+    def _planned(self, facts: Facts, mask: int, guessing: bool) -> Plan:
+        slots = set(self.codes.slots(facts))
+        optional = {slot for slot in slots if slot.name in self.codes.optional}
+        path = self._graph.path(mask)
+        if (
+            path
+            and slots - optional <= _slots_of(path) <= slots
+            and self._guesser.words_codes(path, mask)
+        ):
+            return self._plan_of(path, True, ())
+        guess = self._guesser.guess(mask, slots - optional, optional) if guessing else None
+        if guess is None:
+            return Plan([], False, (mask,))
+        return self._plan_of(guess.path, guess.is_plausible, guess.unproven or [mask])
+
+    def _plan_of(self, path: list[Edge], is_plausible: bool, unproven: Iterable[Hashable]) -> Plan:
+        sentences: list[tuple[str, tuple[Piece, ...]]] = []
+        for edge in path:
+            if edge.piece.left:
+                gap, pieces = sentences.pop()
+                sentences.append((gap, (*pieces, edge.piece)))
+            elif edge.piece != FINAL:
+                gap = edge.gap or " " * (edge.source == ANYWHERE)
+                sentences.append((gap if sentences else "", (edge.piece,)))
+        templates = (template_of(pieces) for _, pieces in sentences)
+        new = [template for template in templates if template not in self.templates]
+        return Plan(sentences, is_plausible, tuple(dict.fromkeys((*new, *unproven))))
+
+    def _filled(self, plan: Plan, facts: Facts) -> tuple[Text, list[Hashable]]:
+        """Also the doubts about how its values are written."""
+        whole, sentences, doubts = "", [], list[Hashable]()
+        for gap, pieces in plan.sentences:
+            sentence = ""
+            for piece in pieces[:-1]:
+                written = self._writer.write(piece, facts)
+                sentence += piece.words + written.text
+                doubts += written.doubts
+            sentences.append(self._use(sentence + pieces[-1].words, pieces))
+            whole += gap + sentences[-1].text
+        return Text(whole, sentences, not (doubts or plan.unproven)), doubts
+
+    def save(self) -> dict[str, Any]:
+        """With where the values stand, as finding them takes far longer than all the rest."""
+        fitting = {match.renderings: None for row in self._matched for match in row.matches}
+        numbers = {renderings: number for number, renderings in enumerate(fitting)}
+        rows = [
+            (
+                format_mr(mr),
+                text,
+                [(*match[:-1], numbers[match.renderings]) for match in row.matches],
+            )
+            for (mr, text), row in zip(self.rows, self._matched, strict=True)
+        ]
+        return {"rows": rows, "renderings": list(fitting)}
+
+    @staticmethod
+    def load(values: dict[str, Any]) -> "Wording":
+        """Undo `save`. Raises an error if the values are unsound."""
+        fitting = cattrs.structure(values["renderings"], list[tuple[Rendering, ...]])
+        saved_row = tuple[str, str, list[tuple[int, int, Name, int, int]]]
+        mrs, rows = [], []
+        for line, text, saved in cattrs.structure(values["rows"], list[saved_row]):
+            mrs.append(parse_mr(line))
+            matches = [Match(*match[:-1], fitting[match[-1]]) for match in saved]
+            rows.append(MatchedRow(facts_of(mrs[-1]), text, matches))
+            if not all(rows[-1].element(match) and match.renderings for match in matches):
+                raise ValueError("an approved row has a value that it can't write")
+        return Wording(mrs, rows)
+
+
+def _slots_of(path: Iterable[Edge]) -> set[Slot]:
+    return {edge.piece.right for edge in path if edge.piece.right}
