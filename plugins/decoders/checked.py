@@ -1,4 +1,4 @@
-"""A beam for the `subword` system that says every value, and asks the learned check to choose."""
+"""A beam for the `subword` system that says every value, and asks the model's checker to choose."""
 
 from collections.abc import Sequence
 from typing import Any, ClassVar
@@ -21,7 +21,7 @@ WIDENING = 3
 
 @attrs.frozen
 class Checked(Beam):
-    """A beam that ends only once every value is said, ranked with the learned check."""
+    """A beam that ends only once every value is said, ranked with the model's checker."""
 
     systems: ClassVar[Sequence[str]] = ("subword",)
 
@@ -46,35 +46,38 @@ class Checked(Beam):
         self, system: Any, policy: Policy, start: States, count: int
     ) -> tuple[States, Array]:
         states, scores = super().search(system, policy, start, count)
-        places = system.places(states) if self.check_weight and system.checker else ()
-        risks = [system.checker.risk(b.input, system.text(place.words)) for b, place in places]
-        return states, scores - self.check_weight * np.array(risks or 0)
+        if not (self.check_weight and system.checker):
+            return states, scores
+        risks = [
+            system.checker.risk(brief.input, system.text(place.words))
+            for brief, place in system.places(states)
+        ]
+        return states, scores - self.check_weight * np.array(risks)
 
     def write(
         self, system: Subword, policy: Policy, inputs: Sequence[Any], count: int = 1
     ) -> list[list[Output]]:
-        distinct = sorted(dict.fromkeys(inputs), key=lambda mr: len(system.show(mr)))
-        search = attrs.evolve(self, margin=0.0) if count > 1 else self
-        found = search._written(system, policy, distinct, count)
-        faulty = [mr for mr in distinct if self.retries and _is_faulty(system, mr, found[mr][0])]
-        if faulty:
-            wide = attrs.evolve(search, width=WIDENING * self.width, margin=2 * search.margin)
-            for mr, more in wide._written(system, policy, faulty, count).items():
-                found[mr] = max(found[mr], more, key=lambda outputs: outputs[0].score)
+        # A margin would drop the paths that a list of several texts is made of.
+        narrow = self if count == 1 else attrs.evolve(self, margin=0.0)
+        by_length = sorted(dict.fromkeys(inputs), key=lambda mr: len(system.show(mr)))
+        found = narrow._in_batches(system, policy, by_length, count)
+        if self.retries and system.checker:
+            faulty = [mr for mr in by_length if system.checker.faults(mr, found[mr][0].text)]
+            wide = attrs.evolve(narrow, width=WIDENING * self.width, margin=2 * narrow.margin)
+            for mr, outputs in wide._in_batches(system, policy, faulty, count).items():
+                if outputs[0].score > found[mr][0].score:
+                    found[mr] = outputs
         return [[_completed(system, output) for output in found[mr]] for mr in inputs]
 
-    def _written(
+    def _in_batches(
         self, system: Subword, policy: Policy, inputs: Sequence[Any], count: int
     ) -> dict[Any, list[Output]]:
         found: dict[Any, list[Output]] = {}
         size = max(1, PATHS_AT_ONCE // max(self.width, count))
-        for some in (inputs[first : first + size] for first in range(0, len(inputs), size)):
-            found |= zip(some, Beam.write(self, system, policy, some, count), strict=True)
+        for first in range(0, len(inputs), size):
+            batch = inputs[first : first + size]
+            found |= zip(batch, super().write(system, policy, batch, count), strict=True)
         return found
-
-
-def _is_faulty(system: Subword, input: Any, output: Output) -> bool:
-    return bool(system.checker and system.checker.faults(input, output.text))
 
 
 def _completed(system: Subword, output: Output) -> Output:

@@ -16,6 +16,7 @@ class NextPiece(Expert):
     """Picks the reference up where it best matches what was said, and never skips a value."""
 
     systems: ClassVar[Sequence[str]] = ("subword",)
+    recurrent = False
 
     def choose(self, system: Subword, states: States) -> Array:
         references = [one.reference.words for one in states.batch.instances]
@@ -41,8 +42,7 @@ def _due(brief: Brief, said: tuple[str, ...], reference: tuple[str, ...]) -> tup
     """The pieces of the word to say next; none at the end."""
     position = len(said)
     if said != reference[:position]:
-        unsaid = (n for n, w in enumerate(reference) if w in brief.required and w not in said)
-        starts = range(next(unsaid, len(reference)), -1, -1)
+        starts = range(_first_unsaid(brief, said, reference), -1, -1)
         # Of equal matches, one that ends on the same word goes on most smoothly.
         position = min(
             starts,
@@ -52,3 +52,12 @@ def _due(brief: Brief, said: tuple[str, ...], reference: tuple[str, ...]) -> tup
             ),
         )
     return brief.pieces(reference[position]) or () if position < len(reference) else ()
+
+
+def _first_unsaid(brief: Brief, said: tuple[str, ...], reference: tuple[str, ...]) -> int:
+    """Where the reference first has a value more often than the text, which still owes it."""
+    owed = brief.unsaid(Place(said))
+    for position, word in enumerate(reference):
+        if word in owed and reference[: position + 1].count(word) > said.count(word):
+            return position
+    return len(reference)

@@ -1,9 +1,9 @@
 """The words in attributes' names, and which of them shows that a text has said the attribute."""
 
-from collections import Counter
 from collections.abc import Container, Sequence
 
 from il_nlg.plugins.nlg import Draft
+from il_nlg.plugins.nlg.cooccurrence import Cooccurrence
 
 SHORTEST_WORD, LONGEST_NAME = 2, 40
 """Any name can be spelt from single letters, and a longer one is no run of a few words."""
@@ -11,10 +11,12 @@ SHORTEST_CUE = 3
 """Or `at` would stand for `date`."""
 
 
-def unfused(name: str, words: Container[str]) -> list[str]:
+def split_compound(name: str, words: Container[str]) -> list[str]:
     """The fewest other words that spell it, as `has usb port` does; or the name itself."""
+    if len(name) > LONGEST_NAME:
+        return [name]
     fewest: dict[int, list[str]] = {0: []}
-    for end in range(SHORTEST_WORD, len(name) + 1 if len(name) <= LONGEST_NAME else 0):
+    for end in range(SHORTEST_WORD, len(name) + 1):
         ways = [
             [*before, name[start:end]]
             for start, before in fewest.items()
@@ -27,11 +29,20 @@ def unfused(name: str, words: Container[str]) -> list[str]:
 
 def learn_cues(drafts: Sequence[Draft]) -> dict[str, str]:
     """For each attribute, the part of its name whose presence in a text goes best with its own."""
-    texts, both = Counter[str](), Counter[tuple[str, str]]()
-    for parts, words in dict.fromkeys(drafts):
-        names = {item.attribute for part in parts for item in part.items}
-        said = {word.lower() for word in words if len(word) >= SHORTEST_CUE}
-        texts.update(said)
-        both.update((name, word) for name in names for word in said if word in name.lower())
-    ranked = sorted(both, key=lambda pair: (both[pair] ** 2 / texts[pair[1]], pair))
-    return dict(ranked)
+    counts = Cooccurrence(
+        (
+            (item.attribute for part in parts for item in part.items),
+            (word.lower() for word in words if len(word) >= SHORTEST_CUE),
+        )
+        for parts, words in drafts
+    )
+    cues = {}
+    for name, words in counts.together.items():
+        merits = [
+            (counts.precision(name, word) * counts.recall(name, word), word)
+            for word in words
+            if word in name.lower()
+        ]
+        if merits:
+            _, cues[name] = max(merits)
+    return cues

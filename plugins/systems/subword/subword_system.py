@@ -23,15 +23,25 @@ from il_nlg.core import (
     stable_hash,
     warn,
 )
-from il_nlg.plugins.nlg import AnyMR, Copying, Draft, MrSystem, is_placeholder, parse_mr, parts_of
-from il_nlg.plugins.systems.subword.briefs import Brief, Briefing, Place, Prompt
-from il_nlg.plugins.systems.subword.lessons import Wordings, lessons
+from il_nlg.plugins.nlg import (
+    Acts,
+    AnyMR,
+    Copying,
+    Draft,
+    MrSystem,
+    Triples,
+    is_placeholder,
+    parse_mr,
+    parts_of,
+)
+from il_nlg.plugins.systems.generation.realiser import joined
+from il_nlg.plugins.systems.subword.briefs import Brief, Place, Prompt
+from il_nlg.plugins.systems.subword.instances import References, training_instances
 from il_nlg.plugins.systems.subword.lexicon import Lexicon
-from il_nlg.plugins.systems.subword.pieces import Speller
+from il_nlg.plugins.systems.subword.pieces import Segmenter
+from il_nlg.plugins.systems.subword.prompting import LONGEST_PROMPT, Prompter
 from il_nlg.plugins.systems.subword.recombining import recombined
 
-LONGEST_PROMPT = 500
-"""In pieces. Common models were pretrained on 512."""
 FOREIGN_SHARE = 0.05
 """With more words that the tokenizer can't spell, the model is probably for another language."""
 
@@ -41,80 +51,97 @@ class Subword(MrSystem):
     """A text from any MR, in the pieces of a pretrained model's tokenizer."""
 
     parts: ClassVar[Mapping[str, str]] = {"expert": "pieces", "loss": "check"}
+    textless_options = ("mrs", "recombined")
 
     placeholders: tuple[str, ...] = option((), "Attributes whose values are always said verbatim")
     constants: tuple[str, ...] = option((), "Attributes whose values' wording is always learned")
     mrs: tuple[str, ...] = option((), "MRs without texts, for a loss that needs no reference")
     recombined: int = option(2000, "Without those, make so many from the training MRs", minimum=0)
 
-    _briefing: Briefing = attrs.field(init=False, repr=False)
+    _prompter: Prompter = attrs.field(init=False, repr=False)
     _known: dict[str, list[str]] = attrs.field(init=False, repr=False)
     """The `act` and `attribute` names that training had."""
-    _given: tuple[str, Mapping[str, str]] = attrs.field(init=False, repr=False)
+    _most_at_once: int | None = attrs.field(init=False, repr=False)
+    """The most acts or triples that a training input had. None for no limit."""
+    _tokenizer: str = attrs.field(init=False, repr=False)
+    _descriptions: Mapping[str, str] = attrs.field(init=False, repr=False)
+
+    def idle_options(self) -> dict[str, str]:
+        return {"recombined": "system.mrs is given"} if self.mrs else {}
 
     def meet(self, learner: Any, descriptions: Mapping[str, str]) -> None:
         if (tokenizer := learner.tokenizer()) is None:
             raise InputError(f"system 'subword' needs a tokenizer, which {label(learner)} lacks")
-        self._given = tokenizer, descriptions
+        self._tokenizer, self._descriptions = tokenizer, dict(descriptions)
 
     def learn(self, rows: Sequence[Row], aligner: Any, seed: int) -> Sequence[Instance]:
-        definition, descriptions = self._given
         copying, drafts = Copying.learn(rows, self.placeholders, self.constants)
-        speller = Speller(definition)
-        self._briefing = Briefing(copying, Lexicon.learn(drafts), speller, dict(descriptions))
-        parts = [part for draft in drafts for part in draft.parts]
+        lexicon = Lexicon.learn(drafts, copying)
+        segmenter = Segmenter(self._tokenizer, stand_ins=True)
+        self._prompter = Prompter(copying, lexicon, segmenter, self._descriptions)
+        _warn_of_foreign_words(drafts, segmenter)
+        taught = training_instances(rows, drafts, self._prompter)
+        parts = [part for instance in taught for part in parts_of(instance.source)]
         self._known = {
             "act": sorted({part.act for part in parts}),
             "attribute": sorted({item.attribute for part in parts for item in part.items}),
         }
-        _warn_of_foreign_words(drafts, speller)
-        taught = lessons(rows, drafts, self._briefing, LONGEST_PROMPT)
+        self._most_at_once = max(len(_members(instance.source)) for instance in taught)
         return [*taught, *self._textless([row.input for row in rows], seed)]
 
     def _textless(self, inputs: Sequence[AnyMR], seed: int) -> Iterator[Instance]:
-        own = []
+        wanted = min(self.recombined, len(inputs))
+        if own := list(self._own_mrs()):
+            # A few MRs of the user's are repeated, so that they get as much of an epoch.
+            mrs = own * max(wanted // len(own), 1)
+        else:
+            mrs = recombined(inputs, wanted, seed)
+        no_references = References((), ((),))
+        for number, mr in enumerate(mrs):
+            if len((brief := self._brief(mr)).prompt.pieces) <= LONGEST_PROMPT:
+                yield Instance(brief, no_references, stable_hash(number), textless=True, source=mr)
+
+    def _own_mrs(self) -> Iterator[AnyMR]:
         for number, line in enumerate(self.mrs, 1):
             try:
                 self.check(mr := self.parse(line))
             except InputError as error:
                 raise InputError(f"system.mrs, number {number}: {error}") from None
-            own.append(mr)
-        wanted = min(self.recombined, len(inputs))
-        # A few MRs of the user's are repeated, so that they get as much of an epoch.
-        for number, mr in enumerate(
-            own * (wanted // len(own) or 1) if own else recombined(inputs, wanted, seed)
-        ):
-            if len((brief := self._brief(mr)).prompt.pieces) <= LONGEST_PROMPT:
-                yield Instance(
-                    brief, Wordings((), ((),)), stable_hash(number), textless=True, source=mr
-                )
+            yield from self._runs(mr)
 
     def save(self) -> Saved:
-        briefing = self._briefing
+        prompter = self._prompter
         values = {
-            "copying": briefing.copying.save(),
-            "lexicon": attrs.asdict(briefing.lexicon),
-            "descriptions": briefing.descriptions,
+            "copying": prompter.copying.save(),
+            "lexicon": attrs.asdict(prompter.lexicon),
+            "descriptions": prompter.descriptions,
+            "stand_ins": prompter.segmenter.stand_ins,
             "known": self._known,
+            "most_at_once": self._most_at_once,
         }
-        tokenizer = np.frombuffer(briefing.speller.definition.encode(), np.uint8)
+        tokenizer = np.frombuffer(prompter.segmenter.definition.encode(), np.uint8)
         return Saved(values, {"tokenizer": tokenizer})
 
     def load(self, saved: Saved) -> None:
         values, arrays = saved
-        copying = Copying.load(values["copying"])
-        self._briefing = Briefing(
-            copying,
+        self._prompter = Prompter(
+            Copying.load(values["copying"]),
             cattrs.structure(values["lexicon"], Lexicon),
-            Speller(arrays["tokenizer"].tobytes().decode()),
+            Segmenter(arrays["tokenizer"].tobytes().decode(), bool(values["stand_ins"])),
             cattrs.structure(values["descriptions"], dict[str, str]),
         )
         self._known = {kind: list(map(str, values["known"][kind])) for kind in ("act", "attribute")}
+        self._most_at_once = most = values["most_at_once"]
+        if most is not None and not (isinstance(most, int) and most > 0):
+            raise ValueError("most_at_once must be a positive whole number")
 
     @property
     def action_count(self) -> int:
         """The tokenizer's pieces, and last the end of the text."""
-        return self._briefing.speller.size + 1
+        return self._prompter.segmenter.size + 1
+
+    def action_names(self) -> Sequence[Any]:
+        return (self._prompter.segmenter.definition,)
 
     def start(self, batch: Batch) -> Array:
         return _objects([Place()] * len(batch.instances))
@@ -158,7 +185,7 @@ class Subword(MrSystem):
         return Ragged.of(list(map(self.numbers, self.outputs(states))))
 
     def text(self, words: Sequence[str]) -> str:
-        return self._briefing.copying.write(words)[0]
+        return self._prompter.copying.write(words)[0]
 
     def parse(self, line: str) -> AnyMR:
         return parse_mr(line, self._known["attribute"] if hasattr(self, "_known") else ())
@@ -166,23 +193,24 @@ class Subword(MrSystem):
     def check(self, input: AnyMR) -> None:
         if not isinstance(input, AnyMR):
             raise InputError(f"expected an MR or its text, not {type(input).__name__}")
-        if (size := len(self._brief(input).prompt.pieces)) > LONGEST_PROMPT:
+        size = max(len(self._brief(run).prompt.pieces) for run in self._runs(input))
+        if size > LONGEST_PROMPT:
             raise InputError(f"the MR has {size} pieces, and the model reads {LONGEST_PROMPT}")
 
     def divide(self, input: AnyMR) -> Sequence[AnyMR]:
-        return [] if self._briefing.copying.pinned_for(input) else [input]
+        return [] if self._prompter.copying.pinned_for(input) else self._runs(input)
 
     def assemble(self, input: AnyMR, parts: Sequence[list[Output]]) -> list[Output]:
-        if pinned := self._briefing.copying.pinned_for(input):
+        if pinned := self._prompter.copying.pinned_for(input):
             return [Output(pinned, pinned, 0.0, ())]
         unseen = [
             f"training never had the {kind} {name!r}, so it is worded from its name"
             for kind, name in self._unseen(input)
         ]
-        return [one._replace(doubts=(*unseen, *one.doubts)) for one in parts[0]]
+        return [one._replace(doubts=(*unseen, *one.doubts)) for one in joined(parts)]
 
     def has_approved_wording(self, input: AnyMR) -> bool:
-        return bool(self._briefing.copying.pinned_for(input))
+        return bool(self._prompter.copying.pinned_for(input))
 
     def instance_for(self, input: AnyMR) -> Instance:
         brief = self._brief(input)
@@ -192,7 +220,7 @@ class Subword(MrSystem):
         return Instance(brief, key=stable_hash(input))
 
     def written(self, inputs: Sequence[AnyMR], states: States) -> list[Output]:
-        write = self._briefing.copying.write
+        write = self._prompter.copying.write
         return [Output(*write(words), 0.0, ()) for words in self.outputs(states)]
 
     def default_decoder(self) -> Mapping[str, Any]:
@@ -205,14 +233,24 @@ class Subword(MrSystem):
         return set(self._known["attribute"])
 
     def pin(self, mr: AnyMR, sentence: str, fixed: Collection[str] = ()) -> None:
-        self._briefing.copying.pin(mr, sentence, fixed)
+        self._prompter.copying.pin(mr, sentence, fixed)
 
     def unpin(self, mr: AnyMR, fixed: Collection[str] = ()) -> None:
-        self._briefing.copying.unpin(mr, fixed)
+        self._prompter.copying.unpin(mr, fixed)
+
+    def _runs(self, input: AnyMR) -> list[AnyMR]:
+        """Parts no larger than training's inputs. More at once go wrong, and take far longer."""
+        members, size = _members(input), self._most_at_once
+        if size is None or len(members) <= size:
+            return [input]
+        runs = [members[first : first + size] for first in range(0, len(members), size)]
+        if isinstance(input, Triples):
+            return list(map(Triples, runs))
+        return [Acts(run) if len(run) > 1 else run[0] for run in runs]
 
     def _brief(self, input: AnyMR) -> Brief:
         described = [name for kind, name in self._unseen(input) if kind == "attribute"]
-        return self._briefing.brief(input, self._briefing.copying.parts(input), described)
+        return self._prompter.brief(input, self._prompter.copying.parts(input), described)
 
     def _unseen(self, input: AnyMR) -> list[tuple[str, str]]:
         names = [("act", part.act) for part in parts_of(input) if part.act]
@@ -222,13 +260,21 @@ class Subword(MrSystem):
         ]
 
 
+def _members(input: AnyMR) -> tuple[Any, ...]:
+    """Its acts, or its triples with those of one subject together."""
+    if not isinstance(input, Triples):
+        return parts_of(input)
+    subjects = [triple.subject for triple in input.triples]
+    return tuple(sorted(input.triples, key=lambda triple: subjects.index(triple.subject)))
+
+
 def _objects(places: Sequence[Place]) -> Array:
     return np.fromiter(places, object, len(places))
 
 
-def _warn_of_foreign_words(drafts: Sequence[Draft], speller: Speller) -> None:
+def _warn_of_foreign_words(drafts: Sequence[Draft], segmenter: Segmenter) -> None:
     words = Counter(word for draft in drafts for word in draft.words if not is_placeholder(word))
-    foreign = sum(count for word, count in words.items() if not speller.knows(word))
+    foreign = sum(count for word, count in words.items() if not segmenter.knows(word))
     if (share := foreign / max(words.total(), 1)) > FOREIGN_SHARE:
         warn(
             f"the tokenizer can't spell {share:.0%} of the training words; "

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from il_nlg.core import Batch, InputError, advance, begin, configure, load, train
-from il_nlg.plugins.nlg import parse_mr
+from il_nlg.plugins.systems.generation import parse_mr
 from tests.ferries import corpus_of
 from tests.tiny_models import WORDS, tiny_settings
 
