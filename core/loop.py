@@ -195,7 +195,8 @@ class _Run:
 
     def _note_on(self, final: Policy) -> str:
         training = self.training
-        if not (training.cloned and final is training.initial and final in self._merits):
+        is_clone = training.cloned and final is training.initial
+        if not (is_clone and self._validated and final in self._merits):
             return ""
         measure = self._validation.metric or training.settings.label("loss")
         return f"kept the clone: no epoch did as well on validation, by {measure}"

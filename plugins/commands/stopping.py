@@ -17,7 +17,9 @@ def train_until_stopped(
     Raises KeyboardInterrupt if there is no policy yet.
     """
     with contextlib.closing(_Interrupts(progress)) as interrupts:
-        groundwork = prepare(corpus, settings, seed, jobs, interrupts.report)
+        # A learner that can't stop midway finishes its clone, or there would be nothing to keep.
+        report = interrupts.report if settings.build("learner").stoppable else interrupts.show
+        groundwork = prepare(corpus, settings, seed, jobs, report)
         interrupts.listen()
         for checkpoint in run_epochs(groundwork, corpus, settings, seed, jobs, interrupts.report):
             if interrupts.heard:
@@ -43,6 +45,9 @@ class _Interrupts:
     def report(self, label: str, done: int, total: int) -> None:
         if self.heard:
             raise StopTraining
+        self.show(label, done, total)
+
+    def show(self, label: str, done: int, total: int) -> None:
         self.listen()  # Before the first report there is nothing to keep.
         self._progress(label, done, total)
 

@@ -17,9 +17,9 @@ def interrupted(settings, label, presses=1):
     reports = []
 
     def progress(now, done, total):
-        reports.append(now)
-        for _ in range(presses if now == label else 0):
+        for _ in range(presses if now == label and now not in reports else 0):
             signal.raise_signal(signal.SIGINT)
+        reports.append(now)
 
     corpus = corpus_of(PAIRS, valid=PAIRS[:2], test=PAIRS[:2])
     (corpus,), resolved = configure(corpus, {**settings, "epochs": 9, "checker.name": "none"})
@@ -44,6 +44,13 @@ def test_ctrl_c_in_an_epoch_keeps_a_model(settings):
     assert "epoch 3" not in reports
     assert model
     assert settings is LSTM or "Far Jetty" in model.generate(["offer(pier='Far Jetty')"])[0]
+
+
+def test_a_linear_clone_is_finished_and_kept():
+    model, unfinished, reports = interrupted({"rollout.batch_size": 4}, "epoch 0")
+    assert unfinished
+    assert {*reports} == {"epoch 0"}
+    assert "Far Jetty" in model.generate(["offer(pier='Far Jetty')"])[0]
 
 
 def test_a_second_ctrl_c_drops_it():
