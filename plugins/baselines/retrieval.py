@@ -7,10 +7,10 @@ from typing import ClassVar
 
 import attrs
 import numpy as np
-import regex
 
 from il_nlg.core import Baseline, Corpus
 from il_nlg.plugins.nlg import AnyMR, Placeholders, Template, parts_of
+from il_nlg.plugins.nlg.words import fold, tokens
 
 
 @attrs.frozen
@@ -64,14 +64,13 @@ class Retrieval(Baseline):
 
 
 def _ngrams(template: Template) -> set[tuple[object, ...]]:
-    tokens = [
-        token
-        for piece in template.pieces
-        for token in (
-            regex.findall(r"\w+|\S", piece.lower()) if isinstance(piece, str) else [piece]
-        )
-    ]
-    return {tuple(tokens[i : i + n]) for n in range(1, 5) for i in range(len(tokens) - n + 1)}
+    words: list[object] = []
+    for piece in template.pieces:
+        if isinstance(piece, str):
+            words += [fold(piece[start:stop]) for start, stop in tokens(piece)]
+        else:
+            words.append(piece)
+    return {tuple(words[i : i + n]) for n in range(1, 5) for i in range(len(words) - n + 1)}
 
 
 def _typical(templates: Sequence[Template]) -> Template:

@@ -14,16 +14,24 @@ from typing import NamedTuple
 import attrs
 
 from il_nlg.core import Output, Row
-from il_nlg.plugins.nlg.cutting import Cutting, cut_texts, rows_of_parts
+from il_nlg.plugins.nlg.cutting import (
+    CLAUSE_ENDS,
+    Boundaries,
+    Cutting,
+    between_clauses,
+    between_sentences,
+    between_words,
+    cut_texts,
+    rows_of_parts,
+)
 from il_nlg.plugins.nlg.mr.types import MR, AnyMR, Triples, parts_of
 from il_nlg.plugins.nlg.orthography import Orthography
 from il_nlg.plugins.nlg.shapes import joint, predicates, shape_of
 from il_nlg.plugins.nlg.values import ValueKinds
-from il_nlg.plugins.nlg.words import SENTENCE_ENDS
+from il_nlg.plugins.nlg.words import SENTENCE_ENDS, capitalised
 
 BLENDED_SHARE, FEWEST_BLENDED = 0.75, 3
 """A shape is learned whole if this share of its texts, and so many, can't be cut."""
-CLAUSE_ENDS = frozenset(",;:，、")
 _ENGLISH_I = re.compile(r"i\b")
 
 
@@ -39,6 +47,8 @@ class Composition:
     """The predicates that texts say of one subject at once, the largest groups first."""
     leading: dict[str, str] = attrs.field(factory=dict)
     """The acts that only ever lead into another, as "No," does, each with the mark between."""
+    gap: str = " "
+    """The spaces or line breaks that texts have between the sentences of two parts."""
     numbered: bool = True
     """How a joint MR names an attribute that several parts have: see `joint`."""
 
@@ -115,18 +125,22 @@ def learn_composition(rows: Sequence[Row], kinds: ValueKinds) -> tuple[Compositi
         return Composition(), list(rows)
     single = [attrs.evolve(r, input=joint(r.input)) for r in rows if len(parts_of(r.input)) == 1]
     several = [row for row in rows if len(parts_of(row.input)) > 1]
-    cuttings = cut_texts(several, single, kinds, SENTENCE_ENDS)
+    cuttings = cut_texts(several, single, kinds, between_sentences)
     single += rows_of_parts(several, cuttings)
     blended = _blended_rows(several, cuttings, single)
     # An act that never had a sentence to itself is learned from clauses, or else from any words.
     leading: dict[str, str] = {}
-    for marks in (CLAUSE_ENDS, None):
-        clauses = _clauses_of_new_acts(blended, single, kinds, marks)
+    for boundaries in (between_clauses, between_words):
+        clauses = _clauses_of_new_acts(blended, single, kinds, boundaries)
         single += [clause.row for clause in clauses]
         leading |= _leading_acts(clauses)
 
     composition = Composition(
-        _suffixes(blended), _swapped(several, cuttings), _groups(single), leading
+        blended=_suffixes(blended),
+        swapped=_swapped(several, cuttings),
+        groups=_groups(single),
+        leading=leading,
+        gap=statistics.mode([gap for one in cuttings if one for gap in one.gaps] or [" "]),
     )
     joints = [
         attrs.evolve(row, input=composition.parts(row.input)[0], annotation=None) for row in blended
@@ -169,9 +183,9 @@ class _Clause(NamedTuple):
 
 
 def _clauses_of_new_acts(
-    blended: Sequence[Row], single: Sequence[Row], kinds: ValueKinds, marks: frozenset[str] | None
+    blended: Sequence[Row], single: Sequence[Row], kinds: ValueKinds, boundaries: Boundaries
 ) -> list[_Clause]:
-    """The clauses of the acts that `single` lacks, cut from blended texts at these marks."""
+    """The clauses of the acts that `single` lacks, cut from blended texts at these boundaries."""
     known = {row.input.act for row in single}
     sources = [
         row
@@ -179,7 +193,8 @@ def _clauses_of_new_acts(
         if any(part.act and part.act not in known for part in parts_of(row.input))
     ]
     clauses = []
-    for source, cutting in zip(sources, cut_texts(sources, single, kinds, marks), strict=True):
+    cuttings = cut_texts(sources, single, kinds, boundaries)
+    for source, cutting in zip(sources, cuttings, strict=True):
         rows = rows_of_parts([source], [cutting])
         for row in rows:
             if row.input.act not in known:
@@ -191,7 +206,7 @@ def _clause(row: Row, whole: str, *, is_last: bool) -> _Clause:
     """The clause gets a capital and a stop if the whole text has them."""
     text, mark = row.reference, None
     if whole[0].isupper():
-        text = text[0].title() + text[1:]
+        text = capitalised(text)
     if not is_last and text[-1] not in SENTENCE_ENDS:
         mark = text[-1] if text[-1] in CLAUSE_ENDS else ""
         text = text.removesuffix(mark)

@@ -7,7 +7,7 @@ words chooses, and is itself estimated from the cuts by hard EM.
 import itertools
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 import attrs
@@ -15,8 +15,8 @@ import attrs
 from il_nlg.core import Row
 from il_nlg.plugins.nlg.mr.types import MR, Triples, parts_of
 from il_nlg.plugins.nlg.shapes import named_parts
-from il_nlg.plugins.nlg.values import ValueKinds, sightings
-from il_nlg.plugins.nlg.words import Stretch, fold, tokens, words_of
+from il_nlg.plugins.nlg.values import ValueKinds, find_items
+from il_nlg.plugins.nlg.words import Stretch, fold, sentences, tokens, words_of
 
 PASSES = 3
 """Rounds of hard EM. Later ones change next to nothing."""
@@ -26,6 +26,28 @@ SMOOTHING = 20
 """An act's word counts are pulled towards the whole corpus's, as if by this many words."""
 GIVEN_ORDER = 1.0
 """The log odds that a text keeps the order of the MR's acts, where its words don't tell."""
+CLAUSE_ENDS = frozenset(",;:，、")
+
+Boundaries = Callable[[str, Sequence[Stretch]], list[int]]
+"""Gives the positions at which a text may be cut. None is inside a stretch, which is a value."""
+
+
+def between_sentences(text: str, values: Sequence[Stretch]) -> list[int]:
+    return [sentence.stop for sentence in sentences(text, values)[:-1]]
+
+
+def between_clauses(text: str, values: Sequence[Stretch]) -> list[int]:
+    return [stop for stop in between_words(text, values) if text[stop - 1] in CLAUSE_ENDS]
+
+
+def between_words(text: str, values: Sequence[Stretch]) -> list[int]:
+    return [
+        stop
+        for start, stop in tokens(text)[:-1]
+        # Scripts such as Chinese put no space after a mark.
+        if (text[stop].isspace() or not (text[start].isascii() or text[start].isalnum()))
+        and not any(value.start < stop < value.stop for value in values)
+    ]
 
 
 class Cutting(NamedTuple):
@@ -33,19 +55,20 @@ class Cutting(NamedTuple):
 
     parts: tuple[MR, ...]
     texts: list[str]
+    gaps: list[str]
+    """The spaces and line breaks between the texts."""
 
 
 def cut_texts(
-    rows: Sequence[Row], single: Sequence[Row], kinds: ValueKinds, marks: Collection[str] | None
+    rows: Sequence[Row], single: Sequence[Row], kinds: ValueKinds, boundaries: Boundaries
 ) -> list[Cutting | None]:
     """The likeliest cutting of each row, or None if it has none.
 
-    Texts are cut after any of the `marks`, or after any word if these are None. The rows `single`
-    have one part each, and show the acts' usual words.
+    The rows `single` have one part each, and show the acts' usual words.
     """
     if not rows:
         return []
-    choices = [_cuttings(row, kinds, marks) for row in rows]
+    choices = [_cuttings(row, kinds, boundaries) for row in rows]
     corpus = Counter(word for row in (*single, *rows) for word in words_of(row.reference))
     chosen = [cuttings[0] if len(cuttings) == 1 else None for cuttings in choices]
     for _ in range(PASSES):
@@ -92,7 +115,7 @@ class _UnigramModel:
         return total
 
 
-def _cuttings(row: Row, kinds: ValueKinds, marks: Collection[str] | None) -> list[Cutting]:
+def _cuttings(row: Row, kinds: ValueKinds, boundaries: Boundaries) -> list[Cutting]:
     """The cuttings that leave each part the values that the text has of it, and no other part's.
 
     If there are none, acts may trade items, as in "I found 3 inns in Ely. How about Oak Inn?"
@@ -101,10 +124,10 @@ def _cuttings(row: Row, kinds: ValueKinds, marks: Collection[str] | None) -> lis
     parts, text = named_parts(row.input), fold(row.reference)
     items = [kinds.items(part, text) for part in parts]
     every = list(itertools.chain(*items))
-    matches = zip(every, sightings(every, text), strict=True)
+    matches = zip(every, find_items(every, text), strict=True)
     places = {fold(item.value): match.places for item, match in matches if match.places}
     owned = [{fold(item.value) for item in own} & places.keys() for own in items]
-    positions = _cut_positions(text, marks, list(itertools.chain(*places.values())))
+    positions = boundaries(row.reference, list(itertools.chain(*places.values())))
     if math.comb(len(positions), len(parts) - 1) * math.factorial(len(parts)) > MOST_CUTTINGS:
         return []
 
@@ -114,35 +137,21 @@ def _cuttings(row: Row, kinds: ValueKinds, marks: Collection[str] | None) -> lis
         texts = [row.reference[start:stop].strip() for start, stop in spans]
         if not all(map(words_of, texts)):
             continue
+        gaps = ["".join(itertools.takewhile(str.isspace, row.reference[cut:])) for cut in cuts]
         held = [_values_between(start, stop, places) for start, stop in spans]
         for order in itertools.permutations(range(len(parts))):
             due = [owned[number] for number in order]
             if due == held:
-                exact.append(Cutting(tuple(parts[number] for number in order), texts))
+                exact.append(Cutting(tuple(parts[number] for number in order), texts, gaps))
             elif all(map(_may_trade, due, held)):
                 changed = (
                     _with_values(parts[number], values, parts, places.keys())
                     for number, values in zip(order, held, strict=True)
                 )
-                traded.append(Cutting(tuple(changed), texts))
+                traded.append(Cutting(tuple(changed), texts, gaps))
     if exact or isinstance(row.input, Triples):
         return exact
     return traded
-
-
-def _cut_positions(
-    text: str, marks: Collection[str] | None, values: Sequence[Stretch]
-) -> list[int]:
-    """Where the text may be cut: between words, outside values, and with words still to come."""
-    return [
-        stop
-        for start, stop in tokens(text)
-        if (marks is None or text[start:stop] in marks)
-        # Scripts such as Chinese put no space after a mark.
-        and (text[stop : stop + 1] == " " or not text[start].isascii())
-        and words_of(text[stop:])
-        and not any(value.start < stop < value.stop for value in values)
-    ]
 
 
 def _values_between(start: int, stop: int, places: dict[str, list[Stretch]]) -> set[str]:

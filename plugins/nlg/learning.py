@@ -12,7 +12,8 @@ from il_nlg.plugins.nlg.delexicalise import Delexicalised, Delexicaliser, Sighte
 from il_nlg.plugins.nlg.english import looks_english
 from il_nlg.plugins.nlg.minimal_pairs import WORDINGS, find_agreement, find_codes, lone_word
 from il_nlg.plugins.nlg.mr.types import SUBJECT, Item
-from il_nlg.plugins.nlg.orthography import Orthography, learn_orthography
+from il_nlg.plugins.nlg.orthography import Orthography
+from il_nlg.plugins.nlg.orthography_learning import learn_orthography
 from il_nlg.plugins.nlg.rendering_choice import learn_renderings
 from il_nlg.plugins.nlg.traits import Trait, Use, learn_traits
 from il_nlg.plugins.nlg.values import OPEN_CLASS, ValueKinds, find_constants, find_lists

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from il_nlg.core import load, train
+from il_nlg.core import InputError, load, train
 from tests.ferries import WHOLE, corpus_of
 
 TOWNS = ["Bath", "York", "Leeds"]
@@ -160,7 +160,9 @@ def test_agreement_is_learned_from_single_rows(case):
 )
 def test_an_act_that_leads_into_another_does_so_in_a_new_combination(lead, other, expected):
     templates = [("no() dry(city={0})", lead + " it won't rain in {0}."), ("cold(city={0})", other)]
-    model = trained(filled(templates, *zip(TOWNS)))
+    model = train(corpus_of(filled(templates, *zip(TOWNS))), WHOLE, jobs=1)
+    ((output,),) = model.write(["no() cold(city=Ely)"])
+    assert not any("(act)" in doubt for doubt in output.doubts)
     assert model.generate(["no() cold(city=Ely)", "no()", "dry(city=Ely)"]) == [
         expected,
         lead[:-1] + ".",
@@ -193,14 +195,26 @@ def test_no_rule_bars_the_wording_of_a_rare_act(case):
     assert model.generate([mr]) == [text]
 
 
+def test_a_model_writes_for_mrs_that_are_given_as_text():
+    model = trained(filled([("go(to={0})", "Go to {0}.")], *zip(TOWNS)))
+    assert [found[0].text for found in model.write(["go(to=Ely)", "go(to=Hull)"])] == [
+        "Go to Ely.",
+        "Go to Hull.",
+    ]
+    with pytest.raises(InputError):
+        model.write(["go(to=Ely"])
+    with pytest.raises(TypeError, match="takes a list of inputs"):
+        model.write("go(to=Ely)")
+
+
+ENDINGS = ["anything else", "something else", "more", "another search", "the rest", "a booking"]
+
+
 def test_two_sentences_are_not_spliced_into_half_of_one():
     texts = 5 * ["Is there anything else that I can help you with?"]
     texts += 4 * ["What else may I help you with?"]
     texts += [f"{start} I help you with {end}?" for start in ("Can", "Shall") for end in ENDINGS]
     assert trained([("more()", text) for text in texts]).generate(["more()"])[0] in texts
-
-
-ENDINGS = ["anything else", "something else", "more", "another search", "the rest", "a booking"]
 
 
 def test_a_common_input_of_sf_hotel_gets_a_whole_sentence(real_data):

@@ -1,0 +1,48 @@
+"""Tells the user of training rows whose wording the model does not give back."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from il_nlg.core import Model, Row, warn
+from il_nlg.plugins.nlg.mr.types import meaning_of
+from il_nlg.plugins.nlg.words import words_of
+
+PROBED = 60
+"""The inputs of a larger corpus that are tried first."""
+FREE_SHARE = 0.5
+"""If more of those get other words, the texts are free writing, and that is to be expected."""
+NAMED = 20
+"""The rows that are shown one by one."""
+
+
+def warn_of_misses(model: Model, rows: Sequence[Row], jobs: int = 1) -> None:
+    """Name the training rows whose input gets none of the texts that training had for it."""
+    by_input = defaultdict(list)
+    for row in rows:
+        by_input[meaning_of(row.input)].append(row)
+    groups = list(by_input.values())
+    if len(groups) > PROBED:
+        probed = [groups[number * len(groups) // PROBED] for number in range(PROBED)]
+        if len(_misses(model, probed, jobs)) > FREE_SHARE * PROBED:
+            return
+    misses = _misses(model, groups, jobs)
+    for row, text in misses[:NAMED]:
+        place = row.origin or model.system.show(row.input)
+        warn(f"{place}: the model does not give this row's text, but: {text}")
+    if rest := misses[NAMED:]:
+        warn(f"nor does it give the texts of {len(rest)} more training inputs")
+
+
+def _misses(model: Model, groups: Sequence[Sequence[Row]], jobs: int) -> list[tuple[Row, str]]:
+    """Each group has the rows of one input. Gives its first, with what the model says instead."""
+    texts = model.predict([group[0].input for group in groups], jobs)
+    return [
+        (group[0], text)
+        for group, text in zip(groups, texts, strict=True)
+        if _letters(text) not in (_letters(row.reference) for row in group)
+    ]
+
+
+def _letters(text: str) -> str:
+    """A tokenised corpus has other spaces than its outputs, and writers forget stops."""
+    return "".join(words_of(text))
