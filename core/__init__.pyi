@@ -37,6 +37,7 @@ from .model import Model as Model
 from .model import load as load
 from .model_file import StoredModel as StoredModel
 from .options import Part as Part
+from .options import check_options as check_options
 from .options import option as option
 from .options import options_of as options_of
 from .parts import Decoder as Decoder

@@ -23,6 +23,8 @@ class Teaching(ABC):
 
     answers_path: Path
     """The answers table. A teacher keeps any file of its own beside it."""
+    budget: int | None = None
+    """How many questions the user allows this run, if there is a limit."""
 
     @abstractmethod
     def questions(self, count: int = 1) -> list[Question]:

@@ -5,6 +5,6 @@ from il_nlg.core import Registry, hookimpl
 
 @hookimpl
 def register_components(registry: Registry) -> None:
-    for name in ("train", "generate", "verify", "evaluate", "explain", "pin", "plugins"):
+    for name in ("train", "generate", "verify", "evaluate", "explain", "pin", "plugins", "teach"):
         registry.add("command", name, f"{__name__}.{name}:command")
     registry.add("command", "data", f"{__name__}.datasets:command")

@@ -14,10 +14,9 @@ from il_nlg.plugins.mr_files.input_files import (
     TABLE_SUFFIXES,
     expected_columns,
     is_input_header,
-    read_given,
     table_rows,
 )
-from il_nlg.plugins.nlg import MrSystem, format_mr
+from il_nlg.plugins.nlg import MrSystem
 
 
 def read_inputs(
@@ -37,11 +36,6 @@ def read_inputs(
         yield from _mr_lines(groups, attributes, named_as_table)
     else:
         yield from _sentences(groups, named_as_table)
-
-
-def read_mrs(path: Path) -> list[str]:
-    """The MRs of a file that no model has seen yet. Raises InputError for a malformed one."""
-    return [format_mr(one.mr) for one in read_given(path)]
 
 
 def _sentences(groups: Iterator[list[Line]], from_spreadsheet: bool) -> Iterator[list[Line]]:

@@ -1,10 +1,9 @@
 """`il-nlg train`."""
 
 import itertools
-import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -17,72 +16,93 @@ from il_nlg.plugins.formats.console import (
     progress_bar,
 )
 
+if TYPE_CHECKING:
+    from il_nlg.core import Layer, Model
+
+OutOption = Annotated[Path, typer.Option(help="The model file to write.", metavar="MODEL")]
+PresetOption = Annotated[
+    str | None, typer.Option(help="A recipe: best (the default), neural, pretrained or paper.")
+]
+SeedOption = Annotated[int, typer.Option(min=0, max=2**32 - 1)]
+JobsOption = Annotated[int | None, typer.Option(min=1, help="Threads; all cores by default.")]
+ApprovedOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="TABLE", help="Pairs that a person vouches for. May be DATA; may repeat."),
+]
+PinsOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A table of mr and text, to pin afterwards.")
+]
+MrsOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="MRs without texts, for a loss that needs no reference."),
+]
+
 
 def command(
     data: DataArgument,
-    out: Annotated[Path, typer.Option(help="The model file to write.", metavar="MODEL")],
-    preset: Annotated[
-        str | None, typer.Option(help="A recipe: best (the default), neural, pretrained or paper.")
-    ] = None,
+    out: OutOption,
+    preset: PresetOption = None,
     assignments: SetOption = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
-    jobs: Annotated[int | None, typer.Option(min=1, help="Threads; all cores by default.")] = None,
-    pins: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A table of mr and text, to pin afterwards.")
-    ] = None,
-    mrs: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="MRs without texts, for `pretrained` to practise on."),
-    ] = None,
+    seed: SeedOption = 0,
+    jobs: JobsOption = None,
+    pins: PinsOption = None,
+    mrs: MrsOption = None,
     plugin: PluginOption = None,
+    approved: ApprovedOption = None,
 ) -> None:
     """Train a model."""
-    from il_nlg.core import Layer, check_writable, configure, usable_cores
+    from il_nlg.core import open_corpus, usable_cores
     from il_nlg.plugins.commands.pin import apply_pins, read_pins
     from il_nlg.plugins.commands.stopping import train_until_stopped
+    from il_nlg.plugins.nlg import MrSystem
+    from il_nlg.plugins.nlg.misses import warn_of_misses
+    from il_nlg.plugins.teaching.approved_rows import approve, configure_with, read_approved
+    from il_nlg.plugins.teaching.model_files import check_replaceable, has_model, save_in_turn
 
-    if check_writable(out).exists() and not _is_replaceable(out):
-        raise InputError(f"--out {out}: the file is no model; name another, or remove it first")
-    layers = [
-        Layer({"preset": preset} if preset else {}, "--preset"),
-        overrides(assignments, plugin),
-    ]
+    check_replaceable(out)
+    jobs = jobs or usable_cores()
+    layers = layers_of(preset, assignments, plugin, mrs)
     pinned = read_pins(pins) if pins else []
-    if mrs:
-        layers.append(Layer({"system.mrs": _read_mrs(mrs)}, "--mrs"))
     with progress_bar() as progress:
-        folds, settings = configure(data, layers)
-        model, unfinished = train_until_stopped(
-            folds[0], settings, seed, jobs or usable_cores(), progress
-        )
-    if pinned:
-        apply_pins(model, pinned)
-    if unfinished and out.exists() and out.stat().st_size:  # It may well be the better one.
+        vouched = read_approved(approved or (), data, layers)
+        corpus, settings = configure_with(open_corpus(data, layers), vouched, layers)
+        model, unfinished = train_until_stopped(corpus, settings, seed, jobs, progress)
+    approve(model, vouched)
+    apply_pins(model, pinned)
+    if unfinished and has_model(out):  # It may well be the better one.
         names = (out.with_name(f"{out.name}.unfinished-{n}") for n in itertools.count(1))
         out = next(name for name in names if not name.exists())
-    model.save(out)
-    print(f"Wrote {out} ({out.stat().st_size / 1e3:,.0f} kB). Try: il-nlg generate {out}")
-    if model.notice:
-        print(model.notice, file=sys.stderr)
+    save_in_turn(model, out)
+    if isinstance(model.system, MrSystem) and not unfinished:
+        warn_of_misses(model, corpus.splits["train"], jobs)
+    announce(model, out)
     if unfinished:
         raise typer.Exit(130)
 
 
+def layers_of(
+    preset: str | None, assignments: list[str] | None, plugins: list[Path] | None, mrs: Path | None
+) -> list["Layer"]:
+    """The settings that the options give. Loads the plugins."""
+    from il_nlg.core import Layer
+
+    layers = [Layer({"preset": preset} if preset else {}, "--preset")]
+    layers.append(overrides(assignments, plugins))
+    if mrs:
+        layers.append(Layer({"rollout.inputs": _read_mrs(mrs)}, "--mrs"))
+    return layers
+
+
 def _read_mrs(path: Path) -> list[str]:
-    """From any file that `generate` reads, but a table of attributes."""
-    from il_nlg.plugins.commands.inputs import read_mrs
+    from il_nlg.plugins.mr_files.input_files import read_given
+    from il_nlg.plugins.nlg import format_mr
 
-    if not (found := read_mrs(path)):
+    if not (found := read_given(path)):
         raise InputError(f"{path}: there are no MRs")
-    return found
+    return [format_mr(one.mr) for one in found]
 
 
-def _is_replaceable(path: Path) -> bool:
-    """Whether the file is empty or a model: safetensors whose index lists our two own arrays."""
-    with path.open("rb") as file:
-        size = int.from_bytes(start := file.read(8), "little")
-        try:
-            index = json.loads(file.read(min(size, 1 << 24)))
-        except (ValueError, RecursionError):
-            return not start
-    return isinstance(index, dict) and {"header", "sha256"} <= index.keys()
+def announce(model: "Model", out: Path) -> None:
+    print(f"Wrote {out} ({out.stat().st_size / 1e3:,.0f} kB). Try: il-nlg generate {out}")
+    if model.notice:
+        print(model.notice, file=sys.stderr)

@@ -5,6 +5,7 @@ from il_nlg.core import Registry, hookimpl
 
 @hookimpl
 def register_components(registry: Registry) -> None:
+    registry.add("teacher", "page", f"{__name__}.page.server:PageTeacher")
     registry.add("teacher", "function", f"{__name__}.function:FunctionTeacher")
     registry.add("teacher", "sheet", f"{__name__}.sheet:SheetTeacher")
     registry.add("teacher", "saved-model", f"{__name__}.saved_model:ModelTeacher")

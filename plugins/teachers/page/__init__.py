@@ -1,0 +1,1 @@
+"""The teacher `page`: a person answers in the browser."""
