@@ -1,20 +1,23 @@
 """Answers the lines of `il-nlg generate`, many at a time."""
 
-import functools
 import itertools
 import json
 import math
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from il_nlg.core import InputError, Model, Output
+import attrs
+
+from il_nlg.core import InputError, Model, Output, get_registry
 from il_nlg.plugins.commands.lines import Line
-from il_nlg.plugins.systems.generation import Generation
+from il_nlg.plugins.kit import Beam
+from il_nlg.plugins.nlg import MrSystem
 
 SAMPLED_FROM = 8
 SAMPLING_TEMPERATURE = 0.25
 LINES_AT_ONCE = 256
+NOT_APPROVED = "no approved wording is known to suit this input"
 
 
 class Answer(NamedTuple):
@@ -23,61 +26,85 @@ class Answer(NamedTuple):
     variants: Sequence[str] = ()
     doubts: Sequence[str] = ()
     error: str = ""
+    approved: bool = False
 
     def as_json(self) -> str:
         outcome = {"error": self.error} if self.error else {"variants": self.variants}
         record = {"mr": self.mr, "text": self.variants[0] if self.variants else None}
-        return json.dumps({**record, **outcome, "doubts": self.doubts}, ensure_ascii=False)
+        verdict = {"doubts": self.doubts, "approved": self.approved}
+        return json.dumps({**record, **outcome, **verdict}, ensure_ascii=False)
 
 
+@attrs.frozen
 class Answerer:
-    """With a `seed`, outputs are drawn. If `strict`, those with a doubt are held back."""
+    model: Model
+    count: int
+    raw: bool
+    seed: int | None
+    """If there is one, outputs are drawn at random."""
+    strict: bool
+    """Whether outputs with a doubt are held back."""
+    approved_only: bool
+    _numbers: Iterator[int] = attrs.field(init=False, factory=lambda: itertools.count(1))
 
-    def __init__(self, model: Model, count: int, raw: bool, seed: int | None, strict: bool) -> None:
-        self._write: Callable[[list[Any], int], list[list[Output]]] = model.write
-        if isinstance(model.system, Generation):
-            # It too goes through the model's decoder, but finds variants where that is greedy.
-            self._write = functools.partial(model.system.write, model.policy)
-        elif not model.decoder and (count > 1 or seed is not None):
+    def __attrs_post_init__(self) -> None:
+        if self._wanted > 1 and not self.model.decoder:
             raise InputError("--n-best and --sample need a model that has a decoder")
-        self._model, self._count, self._raw, self._seed = model, count, raw, seed
-        self._strict = strict
-        self._numbers = itertools.count(1)
+        if self.approved_only and not isinstance(self.model.system, MrSystem):
+            raise InputError("--approved needs a model that puts MRs into words")
+
+    @property
+    def _wanted(self) -> int:
+        return self.count if self.seed is None else max(self.count, SAMPLED_FROM)
 
     def answer(self, lines: Sequence[Line]) -> Iterator[Answer]:
+        model = _with_variants(self.model) if self._wanted > 1 else self.model
         for first in range(0, len(lines), LINES_AT_ONCE):
-            answers, inputs = list[Answer](), {}
-            for place, text in lines[first : first + LINES_AT_ONCE]:
-                try:
-                    if isinstance(text, InputError):
-                        raise text
-                    if text:
-                        inputs[len(answers)] = self._model.read(text)
-                    answers.append(Answer(place, text))
-                except InputError as error:
-                    answers.append(
-                        Answer(place, None if text is error else str(text), error=str(error))
-                    )
-            count = self._count if self._seed is None else max(self._count, SAMPLED_FROM)
-            written = self._write(list(inputs.values()), count)
-            for index, outputs in zip(inputs, written, strict=True):
-                drawn = self._drawn(outputs)
-                chosen = [one for one in drawn if not (self._strict and one.doubts)][: self._count]
-                doubts = (doubt for one in chosen or outputs[:1] for doubt in one.doubts)
-                answers[index] = answers[index]._replace(
-                    variants=[one.raw if self._raw else one.text for one in chosen],
-                    doubts=list(dict.fromkeys(doubts)),
-                )
-            yield from answers
+            read = [self._read(*line) for line in lines[first : first + LINES_AT_ONCE]]
+            inputs = [input for _, input in read if input is not None]
+            written = iter(model.write(inputs, self._wanted))
+            for answer, input in read:
+                yield answer if input is None else self._answered(answer, input, next(written))
+
+    def _read(self, place: str, text: str | InputError) -> tuple[Answer, Any]:
+        """The answer so far, and the input if there is one to say."""
+        if isinstance(text, InputError):
+            return Answer(place, None, error=str(text)), None
+        try:
+            if text and self.approved_only and not self._approved(self.model.system.parse(text)):
+                return Answer(place, text, doubts=[NOT_APPROVED]), None
+            return Answer(place, text), self.model.read(text) if text else None
+        except InputError as error:
+            return Answer(place, text, error=str(error)), None
+
+    def _approved(self, input: Any) -> str | None:
+        system = self.model.system
+        return system.approved_text(input) if isinstance(system, MrSystem) else None
+
+    def _answered(self, answer: Answer, input: Any, outputs: list[Output]) -> Answer:
+        drawn = self._drawn(outputs)
+        chosen = [one for one in drawn if not (self.strict and one.doubts)][: self.count]
+        doubts = (doubt for one in chosen or outputs[:1] for doubt in one.doubts)
+        return answer._replace(
+            variants=[one.raw if self.raw else one.text for one in chosen],
+            doubts=list(dict.fromkeys(doubts)),
+            approved=[one.text for one in chosen] == [self._approved(input)],
+        )
 
     def _drawn(self, outputs: list[Output]) -> list[Output]:
         """In a random order that favours high scores (the Gumbel trick), keyed by seed and line."""
-        if self._seed is None:
+        if self.seed is None:
             return outputs
-        draws = random.Random(f"{self._seed} {next(self._numbers)}")
+        draws = random.Random(f"{self.seed} {next(self._numbers)}")
         return sorted(
             outputs,
             key=lambda one: (
                 math.log(draws.expovariate(1) + 1e-300) - one.score / SAMPLING_TEMPERATURE
             ),
         )
+
+
+def _with_variants(model: Model) -> Model:
+    """A greedy decoder finds one output, so a beam takes its place."""
+    is_greedy = type(model.decoder) is get_registry().find("decoder", "greedy").load()
+    return attrs.evolve(model, decoder=Beam()) if is_greedy else model

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from il_nlg.core import InputError, warn
-from il_nlg.plugins.formats.console import PluginOption, overrides, printable
+from il_nlg.plugins.formats.console import PluginOption, overrides
 
 
 def command(
@@ -33,6 +33,10 @@ def command(
     strict: Annotated[
         bool, typer.Option("--strict", help="Leave the line empty if there is a doubt, and exit 2.")
     ] = False,
+    approved: Annotated[
+        bool,
+        typer.Option("--approved", help="Leave the line empty unless it is approved, and exit 2."),
+    ] = False,
     conllu: Annotated[
         bool, typer.Option("--conllu", help="Read and print CoNLL-U, whatever the file's name.")
     ] = False,
@@ -48,32 +52,39 @@ def command(
     from il_nlg.plugins.commands.annotating import annotate
     from il_nlg.plugins.commands.answers import Answer, Answerer
     from il_nlg.plugins.commands.inputs import read_inputs
+    from il_nlg.plugins.formats.conllu import SUFFIXES
 
     overrides(None, plugin)
     loaded, failed = load(model), False
     path = None if file == Path("-") else file
-    if conllu := conllu or bool(path and path.suffix.lower() == ".conllu"):
-        if as_json or n_best > 1 or sample is not None:
-            raise InputError("--json, --n-best and --sample don't go with CoNLL-U")
+    if conllu := conllu or bool(path and path.suffix.lower() in SUFFIXES):
+        if as_json or n_best > 1 or sample is not None or approved:
+            raise InputError("--json, --n-best, --sample and --approved don't go with CoNLL-U")
         groups: Iterable[Iterable[Answer]] = annotate(loaded, path, encoding)
     else:
-        answerer = Answerer(loaded, n_best, raw, sample, strict)
+        answerer = Answerer(loaded, n_best, raw, sample, strict, approved)
         groups = (
             answerer.answer([line for line in arrived if line[1] or keep_going])
             for arrived in read_inputs(path, loaded.system, encoding, sheet)
         )
+    shown = str if conllu else on_one_line
     if loaded.notice:
-        print(printable(loaded.notice), file=sys.stderr)
+        print(loaded.notice, file=sys.stderr)
     for answers in groups:
         for answer in answers:
             if answer.error and not keep_going:
                 raise InputError(f"{answer.place}: {answer.error}")
             if answer.error:
-                print(printable(f"error: {answer.place}: {answer.error}"), file=sys.stderr)
+                print(f"error: {answer.place}: {answer.error}", file=sys.stderr)
             for doubt in answer.doubts:
                 warn(f"{answer.place}: {doubt}")
             failed |= bool(answer.error or (answer.doubts and not answer.variants))
-            print(answer.as_json() if as_json else printable("\t".join(answer.variants)))
+            print(answer.as_json() if as_json else "\t".join(map(shown, answer.variants)))
         sys.stdout.flush()
     if failed:
         raise typer.Exit(2)
+
+
+def on_one_line(text: str) -> str:
+    """Outputs are told apart by line breaks and tabs, so only JSON can keep a text's own."""
+    return " ".join(filter(None, text.replace("\t", " ").splitlines()))

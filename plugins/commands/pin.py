@@ -29,10 +29,9 @@ def command(
     ] = False,
     plugin: PluginOption = None,
 ) -> None:
-    """Give your own wording to every MR of one shape."""
-    import filelock
-
-    from il_nlg.core import check_writable, load
+    """Give your own wording to every MR of one shape that it suits."""
+    from il_nlg.core import load
+    from il_nlg.plugins.formats.locks import locked
 
     if remove != (sentence is None):
         raise InputError("give either a sentence or --remove")
@@ -40,8 +39,7 @@ def command(
     if not model.exists():
         raise InputError(f"{model}: no such model file")
     # Held from reading to writing, or one of two commands would save over the other's pin.
-    target = check_writable(model)
-    with filelock.FileLock(target.with_name(f".{target.name}.lock")):
+    with locked(model):
         loaded = load(model)
         _apply(loaded, PinRow(str(model), mr, sentence, fixed or ()))
         loaded.save(model)

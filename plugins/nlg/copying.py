@@ -14,6 +14,7 @@ import cattrs.preconf.json
 
 from il_nlg.core import Row
 from il_nlg.plugins.nlg import english
+from il_nlg.plugins.nlg.approved.pins import Pins
 from il_nlg.plugins.nlg.delexicalise import (
     Delexicalised,
     SightedRow,
@@ -22,8 +23,6 @@ from il_nlg.plugins.nlg.frames import is_placeholder
 from il_nlg.plugins.nlg.learning import ValueLearner
 from il_nlg.plugins.nlg.mr.types import MR, SUBJECT, AnyMR, Item, parts_of
 from il_nlg.plugins.nlg.orthography import Orthography
-from il_nlg.plugins.nlg.pins import Pins
-from il_nlg.plugins.nlg.shapes import joint
 from il_nlg.plugins.nlg.values import (
     Copied,
     ValueKinds,
@@ -95,16 +94,16 @@ class Copying:
         return self.orthography.write(words, values)[0], self.orthography.write(bare, values)[1]
 
     def pin(self, mr: AnyMR, sentence: str, fixed: Collection[str]) -> None:
-        self._pins.add(joint(mr), sentence, fixed)
+        self.pins.add(mr, sentence, fixed)
 
     def unpin(self, mr: AnyMR, fixed: Collection[str]) -> None:
-        self._pins.remove(joint(mr), fixed)
+        self.pins.remove(mr, fixed)
 
     def pinned_for(self, mr: AnyMR) -> str | None:
-        return self._pins.sentence(joint(mr)) if self.pinned else None
+        return self.pins.sentence(mr)
 
     @property
-    def _pins(self) -> Pins:
+    def pins(self) -> Pins:
         return Pins(self.pinned, self.kinds, self.orthography.english)
 
     def _words(self, row: SightedRow, written: Delexicalised) -> tuple[str, ...]:

@@ -8,7 +8,20 @@ FEMININE = ("chambre", "villa", "cabane", "suite", "maison")
 MASCULINE = ("studio", "chalet", "gîte", "bungalow", "loft")
 TOWNS = ("Lyon", "Arles", "Annecy", "Nîmes", "Brest", "Évian", "Dijon", "Orléans", "Pau", "Sète")
 EXTRAS = ("linge", "ménage", "parking", "wifi", "petit-déjeuner", "vélos", "bois")
-MONTHS = ["janvier", "février", "mars", "avril", "mai", "juin", "juillet", "août", "septembre", "octobre", "novembre", "décembre"]
+MONTHS = (
+    "janvier",
+    "février",
+    "mars",
+    "avril",
+    "mai",
+    "juin",
+    "juillet",
+    "août",
+    "septembre",
+    "octobre",
+    "novembre",
+    "décembre",
+)
 CAUSES = {
     "trv": "en raison de travaux",
     "met": "à cause de la météo",

@@ -4,8 +4,46 @@ import datetime
 from random import Random
 from typing import Any
 
-ITEMS = ["mug", "bowl", "kettle", "lamp", "apron", "umbrella", "towel", "vase", "rug", "clock", "teapot", "pillow", "mirror", "basket", "candle", "blanket", "jug", "tray", "oven-glove", "egg-timer"]
-NAMES = ["Ada", "Bo", "Chidi", "Dana", "Eli", "Farah", "Gus", "Hana", "Ivo", "Jun", "Kit", "Lena", "Will", "May", "Omar", "Priya"]
+ITEMS = (
+    "mug",
+    "bowl",
+    "kettle",
+    "lamp",
+    "apron",
+    "umbrella",
+    "towel",
+    "vase",
+    "rug",
+    "clock",
+    "teapot",
+    "pillow",
+    "mirror",
+    "basket",
+    "candle",
+    "blanket",
+    "jug",
+    "tray",
+    "oven-glove",
+    "egg-timer",
+)
+NAMES = (
+    "Ada",
+    "Bo",
+    "Chidi",
+    "Dana",
+    "Eli",
+    "Farah",
+    "Gus",
+    "Hana",
+    "Ivo",
+    "Jun",
+    "Kit",
+    "Lena",
+    "Will",
+    "May",
+    "Omar",
+    "Priya",
+)
 CARRIERS = ("DHL", "UPS", "Royal Mail", "Evri", "FedEx")
 STORES = ("Ely", "Bath", "York", "St Ives", "Hull", "Oxford", "Leeds")
 DELAYS = {

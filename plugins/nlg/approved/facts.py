@@ -57,10 +57,10 @@ def facts_of(mr: AnyMR) -> Facts:
             values[name] = (*values.get(name, ()), item.value)
     split = set()
     for name, value in values.items():
-        if len(value) == 1 and len(elements := _BETWEEN_ELEMENTS.split(value[0])) > 1:
-            if all(elements):
-                values[name] = tuple(elements)
-                split.add(name)
+        elements = _BETWEEN_ELEMENTS.split(value[0])
+        if len(value) == 1 and len(elements) > 1 and all(elements):
+            values[name] = tuple(elements)
+            split.add(name)
     return Facts(tuple(parts), values, frozenset(split), _repeats(values) if parts[1:] else {})
 
 

@@ -5,10 +5,11 @@ label that the input has?" is one operation on integers.
 """
 
 import itertools
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import attrs
 
@@ -19,6 +20,15 @@ from il_nlg.plugins.nlg.mr.types import Item
 from il_nlg.plugins.nlg.renderings import moment_of
 
 ABSENT, COPIED, SEVERAL = "absent", "copied", "several"
+SUITING_A_SOUND = frozenset(
+    re.findall(
+        r"\w+",
+        "a an az de du le la que ce au y e o u il lo un uno una del ed ad w we z ze s se v ve",
+    )
+) | {"k", "ke", "в", "во", "с", "со", "о", "об"}
+"""Words that may change with the next word's first sound. Conflicts bring others to light."""
+
+_LAST_WORD = re.compile(r"(?<!\w)\w{1,6}['’ ]$")
 _VOWELS = "aeiouæøœıαεηιουωаеиоуыэюяіїє"
 
 
@@ -100,11 +110,24 @@ def _letters(element: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFD", element.lower()))) or " "
 
 
-def sound(element: str) -> Hashable:
-    """Of its start: enough for "a" or "an", and for "de" or "d'"."""
+class Sound(NamedTuple):
+    """How a value begins: enough for "a" or "an", and for "de" or "d'"."""
+
+    start: str
+    article: str
+    is_spelt_out: bool
+
+
+def sound(element: str) -> Sound:
     letter = _letters(element)[0]
-    start = "vowel" if letter in _VOWELS else letter if letter in "hy" else letter.isdigit()
-    return start, english.article_before(element, is_value=False), element[:2].isupper()
+    start = "vowel" if letter in _VOWELS else letter if letter in "hy" else "other"
+    return Sound(start, english.article_before(element), element[:2].isupper())
+
+
+def word_suiting_a_sound(words: str) -> str | None:
+    """The last of the words, if it is known to change with the sound that follows."""
+    last = _LAST_WORD.search(words.lower())
+    return last[0] if last and (last[0].strip() in SUITING_A_SOUND or last[0][-1] != " ") else None
 
 
 def first_letter(element: str) -> Hashable:
@@ -232,6 +255,7 @@ class Bits:
         self._by_parts: dict[tuple[str, ...], list[tuple[Feature, dict[Hashable, int], int]]] = {}
         self._labels: dict[Feature, dict[Hashable, int]] = {}
         self._unseen: dict[Feature, int] = {}
+        self.unseen = 0
         self.siblings: dict[int, int] = {}
         """For a bit, all the bits of its feature."""
         self.share: dict[int, float] = defaultdict(float)
@@ -242,6 +266,7 @@ class Bits:
     def _add(self, feature: Feature, counts: Counter[Hashable]) -> None:
         unseen, *bits = (1 << (len(self.siblings) + n) for n in range(len(counts) + 1))
         self._labels[feature], self._unseen[feature] = dict(zip(counts, bits, strict=True)), unseen
+        self.unseen |= unseen
         self.siblings |= dict.fromkeys((unseen, *bits), unseen + sum(bits))
         self.share |= {
             bit: counts[one] / counts.total() for one, bit in self._labels[feature].items()

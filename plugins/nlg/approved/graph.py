@@ -15,12 +15,14 @@ import attrs
 
 from il_nlg.plugins.nlg.approved.conflicts import Conflict, Explanation, explain, proven_features
 from il_nlg.plugins.nlg.approved.features import (
+    SUITING_A_SOUND,
     Bits,
     Feature,
     Trait,
     basic_features,
     itself,
     sound,
+    word_suiting_a_sound,
 )
 from il_nlg.plugins.nlg.approved.reading import Codes, Piece, Reading
 
@@ -28,13 +30,11 @@ GRAM = 3
 """The length of those runs, in words, marks and slots."""
 REFINEMENTS = 2
 """How often conflicts may add features for all wording. One feature can bring another to light."""
-SUITING_A_SOUND = frozenset(
-    ["a", "an", "az", "de", "du", "le", "la", "que", "ce", "au", "y", "e", "o", "u", "il", "lo", "un", "uno", "una", "del", "ed", "ad", "w", "we", "z", "ze", "s", "se", "v", "ve", "k", "ke", "в", "во", "с", "со", "о", "об"]
-)
-"""Words known to change with the next word's first sound. Conflicts bring others to light."""
+
+KNOWN_CAUSE, POSSIBLE_CAUSE = 4.0, 0.5
+"""The penalties of guards, in nats."""
 
 _TOKEN = re.compile(r"\w+|\S")
-_LAST_WORD = re.compile(r"(\w+['’]|\w+ )$")
 _ENDING = re.compile(r"[^\W\d]{1,4}\b", re.ASCII)
 
 
@@ -59,8 +59,8 @@ class Condition:
     """How many rows it rests on."""
     is_wording: bool = False
     """Whether it is a run of words, rather than a link between sentences."""
-    is_guard: bool = False
-    """Whether it is about a feature that only some edges heed."""
+    penalty: float = 0
+    """For a guess that fails it. Only guards have one: they heed a feature that others do not."""
 
 
 @attrs.define(eq=False)
@@ -140,7 +140,9 @@ class Graph:
             edge.allowed = functools.reduce(operator.and_, (c.allowed for c in edge.conditions))
             for feature, labels in guards[edge].items():
                 allowed = ~self.bits.all_of([feature]) | self.bits.of(feature, labels)
-                edge.require(Condition((feature, edge.piece), allowed, is_guard=True))
+                is_known = any(feature == trait for _, trait in _neighbours(edge.piece))
+                penalty = KNOWN_CAUSE if is_known else POSSIBLE_CAUSE
+                edge.require(Condition((feature, edge.piece), allowed, penalty=penalty))
 
     def _seen(self, edge: Edge) -> int:
         return functools.reduce(operator.or_, (self.masks[r] for r in edge.rows), ~self.heeded)
@@ -229,8 +231,7 @@ def _link(edge: Edge) -> list[Hashable]:
 
 def _neighbours(piece: Piece) -> Iterator[tuple[str, Trait]]:
     """The words at a piece's ends that may not suit every value, each with the trait to heed."""
-    if piece.right and (last := _LAST_WORD.search(piece.words.lower())):
-        if last[0].strip() in SUITING_A_SOUND or not last[0].endswith(" "):
-            yield last[0], Trait(piece.right.name, sound, piece.right.element or 0)
+    if piece.right and (word := word_suiting_a_sound(piece.words)):
+        yield word, Trait(piece.right.name, sound, piece.right.element or 0)
     if piece.left and (ending := _ENDING.match(piece.words)):
         yield ending[0], Trait(piece.left.name, itself, -1)

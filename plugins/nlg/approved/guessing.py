@@ -23,7 +23,6 @@ from il_nlg.plugins.nlg.words import words_of
 LEAST_COST = 0.1
 JUMP = 3.0
 """For going on with a sentence that never came next."""
-GUARD = 0.5
 UNSUITABLE = 4.0
 """From this cost on, an edge is taken to be wrong for the input."""
 MOST_STEPS = 400
@@ -79,7 +78,7 @@ class Guesser:
         for edge in edges.values():
             opening = attrs.evolve(edge, source=ANYWHERE, conditions=[], allowed=-1)
             for condition in edge.conditions:
-                if condition.is_wording or condition.is_guard:
+                if condition.is_wording or condition.penalty:
                     opening.require(condition)
             yield opening
 
@@ -136,7 +135,7 @@ class Guesser:
             failed = [condition for condition in edge.conditions if not condition.allowed & bit]
             chance = min(self._bits.share[bit], 0.9)
             cost = LEAST_COST - max(one.rows for one in failed) * math.log(1 - chance)
-            cost += GUARD * any(condition.is_guard for condition in failed)
+            cost += max(condition.penalty for condition in failed)
             if any(self._is_tied(condition, bit) for condition in failed):
                 cost += UNSUITABLE
             rarest = min(failed, key=lambda one: (one.rows, str(one.key)))

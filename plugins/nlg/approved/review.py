@@ -65,7 +65,7 @@ def review(wording: Wording, mr: AnyMR, text: str) -> Review:
 
 
 def _missing(wording: Wording, reading: Reading) -> list[Item]:
-    facts, text, _ = reading.row
+    facts = reading.row.facts
     copied = {match.name for one in wording.readings.values() for match in one.row.matches}
     missing = []
     for name in unsaid_names(reading.row):

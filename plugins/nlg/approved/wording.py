@@ -13,7 +13,7 @@ from il_nlg.plugins.nlg.approved.graph import FINAL, Edge, Graph
 from il_nlg.plugins.nlg.approved.guessing import ANYWHERE, Guesser
 from il_nlg.plugins.nlg.approved.matches import Match, MatchedRow, find_matches
 from il_nlg.plugins.nlg.approved.reading import Piece, Reading, Slot, read_rows, template_of
-from il_nlg.plugins.nlg.approved.writing import Writer
+from il_nlg.plugins.nlg.approved.writing import MayBeCode, Writer
 from il_nlg.plugins.nlg.mr.syntax import format_mr, parse_mr
 from il_nlg.plugins.nlg.mr.types import AnyMR
 from il_nlg.plugins.nlg.renderings import Rendering
@@ -67,7 +67,9 @@ class Wording:
         self._names = {name for reading in clear for name in reading.row.facts.values}
         self._parts = {part for reading in clear for part in reading.row.facts.parts}
         self._orders = set(orders_of(reading.row.facts for reading in clear))
-        self._plans: dict[tuple[int, bool], Plan] = {}
+        self.attributes = {name.attribute for row in rows for name in row.facts.values}
+        self._plans: dict[Hashable, Plan] = {}
+        self.draft = functools.lru_cache(maxsize=2**10)(self._draft)
 
     @staticmethod
     def of(rows: Iterable[tuple[AnyMR, str]]) -> "Wording":
@@ -104,14 +106,15 @@ class Wording:
         text, doubts = self._filled(plan, facts)
         return None if doubts else text.text
 
-    def draft(self, mr: AnyMR) -> Text | None:
+    def _draft(self, mr: AnyMR) -> Text | None:
         """The approved text, or else a plausible one that is spliced from approved wording."""
         facts = facts_of(mr)
         if (row := self.row_for(facts)) is not None:
             return Text(self.rows[row][1], self.sentences_in(self.readings.get(row)), True)
         if not (plan := self.plan(facts)).is_plausible:
             return None
-        return self._filled(plan, facts)[0]
+        text, doubts = self._filled(plan, facts)
+        return None if any(isinstance(doubt, MayBeCode) for doubt in doubts) else text
 
     def unproven(self, facts: Facts) -> tuple[Hashable, ...]:
         """What rows must yet show for the input to be approved, as far as can be guessed."""
@@ -144,9 +147,12 @@ class Wording:
     def plan(self, facts: Facts, *, guessing: bool = True) -> Plan:
         if unknown := tuple(self._unknown(facts)):
             return Plan([], False, unknown)
-        key = self._graph.bits.mask(facts), guessing
+        bits = self._graph.bits
+        mask = bits.mask(facts)
+        # Labels that no row has share a bit, so then the mask does not tell which slots there are.
+        key = mask, guessing, frozenset(self.codes.slots(facts)) if mask & bits.unseen else None
         if key not in self._plans:
-            self._plans[key] = self._planned(facts, *key)
+            self._plans[key] = self._planned(facts, mask, guessing)
         return self._plans[key]
 
     def _planned(self, facts: Facts, mask: int, guessing: bool) -> Plan:

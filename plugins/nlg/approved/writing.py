@@ -61,6 +61,13 @@ def _intersections(
     return table
 
 
+class MayBeCode(NamedTuple):
+    """A new value that is like one with wording of its own."""
+
+    attribute: str
+    element: str
+
+
 class Written(NamedTuple):
     text: str
     doubts: tuple[Hashable, ...]
@@ -138,7 +145,7 @@ class Writer:
         if attribute in self._exceptional and (attribute, (element,)) not in self._seen:
             like = attribute, fine_form_of(element)
             if like in self._worded or like not in self._seen:
-                return Written(text, (("copied", attribute, element),))
+                return Written(text, (MayBeCode(attribute, element),))
         return Written(text, ())
 
     def _gaps(

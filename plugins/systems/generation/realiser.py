@@ -81,19 +81,3 @@ class Realiser:
         for item, slot, (places, exact) in zip(request.items, request.slots, found, strict=True):
             if slot.verbatim and exact and len(places) > wanted[fold(item.value)]:
                 yield fold(item.value)
-
-
-def joined(parts: Sequence[list[Output]]) -> list[Output]:
-    """The variants of a whole text, from those of its parts: the n-th takes the n-th of each."""
-    if len(parts) == 1:
-        return parts[0]
-    return [
-        Output(
-            " ".join(one.text for one in chosen),
-            " ".join(one.raw for one in chosen),
-            sum(one.score for one in chosen) / len(chosen),
-            tuple(dict.fromkeys(doubt for one in chosen for doubt in one.doubts)),
-        )
-        for number in range(max(map(len, parts)))
-        for chosen in [[variants[number % len(variants)] for variants in parts]]
-    ]

@@ -1,7 +1,7 @@
 """The generation system of Lampouras and Vlachos (2016)."""
 
 import copy
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import attrs
@@ -19,11 +19,11 @@ from il_nlg.core import (
     unknown,
 )
 from il_nlg.plugins.legacy.decoding_without_model import DecodingWithoutModel
+from il_nlg.plugins.nlg.approved.pins import Pins
 from il_nlg.plugins.nlg.delexicalise import sight_values
 from il_nlg.plugins.nlg.mr.syntax import parse_mr
 from il_nlg.plugins.nlg.mr.types import MR, SUBJECT, AnyMR, Item, Triples
-from il_nlg.plugins.nlg.mr_system import MrSystem
-from il_nlg.plugins.nlg.pins import Pins
+from il_nlg.plugins.nlg.mr_system import MrSystem, joined
 from il_nlg.plugins.nlg.shapes import joint
 from il_nlg.plugins.systems.generation.generation_options import GenerationOptions
 from il_nlg.plugins.systems.generation.knowledge import (
@@ -38,7 +38,7 @@ from il_nlg.plugins.systems.generation.machine.successors import (
     learn_successors,
     restore_successors,
 )
-from il_nlg.plugins.systems.generation.realiser import Realiser, joined
+from il_nlg.plugins.systems.generation.realiser import Realiser
 
 
 @attrs.define(eq=False, slots=False)
@@ -55,7 +55,6 @@ class Generation(DecodingWithoutModel, Machine, MrSystem, GenerationOptions):
     knowledge: Knowledge = attrs.field(init=False, repr=False)
     realiser: Realiser = attrs.field(init=False, repr=False)
     training_rows: TrainingRows = attrs.field(init=False, repr=False)
-    _pins: Pins = attrs.field(init=False, repr=False)
     bound_decoder: Decoder | None = attrs.field(init=False, repr=False, default=None)
 
     def learn(self, rows: Sequence[Row], aligner: Any, seed: int) -> Sequence[Instance]:
@@ -82,7 +81,7 @@ class Generation(DecodingWithoutModel, Machine, MrSystem, GenerationOptions):
         converter = cattrs.preconf.json.make_converter(unstruct_collection_overrides={set: sorted})
         values, arrays = self._saved_decoder()
         return Saved(
-            {**values, **converter.unstructure(self.knowledge)},
+            {**values, **converter.unstructure(self.knowledge), **self.saved_wording()},
             {**arrays, **self.successors.arrays()},
         )
 
@@ -90,11 +89,12 @@ class Generation(DecodingWithoutModel, Machine, MrSystem, GenerationOptions):
         self._adopt(cattrs.preconf.json.make_converter().structure(saved.values, Knowledge))
         self.successors = restore_successors(saved.arrays, self.action_count)
         self._decoder_source = saved
+        self.load_wording(saved.values)
 
     def _adopt(self, knowledge: Knowledge) -> None:
         self.knowledge, self.codebook = knowledge, Codebook(knowledge.vocabulary)
         self.realiser = Realiser(knowledge.kinds, knowledge.vocabulary, knowledge.orthography)
-        self._pins = Pins(knowledge.pins, knowledge.kinds, knowledge.orthography.english)
+        self.pins = Pins(knowledge.pins, knowledge.kinds, knowledge.orthography.english)
         self.bound_decoder = None
 
     def parse(self, line: str) -> AnyMR:
@@ -106,7 +106,7 @@ class Generation(DecodingWithoutModel, Machine, MrSystem, GenerationOptions):
         if not isinstance(input, AnyMR):
             raise InputError(f"expected an MR or its text, not {type(input).__name__}")
         vocabulary = self.knowledge.vocabulary
-        for part in self.knowledge.composition.parts(input):
+        for part in self.divide(input):
             if isinstance(input, Triples):
                 self._check_attributes(part)
                 continue
@@ -125,28 +125,15 @@ class Generation(DecodingWithoutModel, Machine, MrSystem, GenerationOptions):
             problem = unknown("attribute", attribute, filter(None, known))
             raise InputError("training had no triples" if attribute == SUBJECT else problem)
 
-    def _parts(self, input: AnyMR) -> list[MR | str]:
-        """What to say, in order: MRs, or the sentences that are pinned for them."""
-        if whole := self._pins.sentence(joint(input)):
-            return [whole]
-        return [self._pins.sentence(mr) or mr for mr in self.knowledge.composition.parts(input)]
+    def policy_parts(self, input: AnyMR) -> Sequence[MR]:
+        return self.knowledge.composition.parts(input)
 
-    def divide(self, input: AnyMR) -> Sequence[MR]:
-        return [part for part in self._parts(input) if isinstance(part, MR)]
+    def policy_outputs(self, input: AnyMR, parts: Sequence[list[Output]]) -> list[Output]:
+        return joined(self.knowledge.composition.linked(input, parts, self.knowledge.orthography))
 
-    def assemble(self, input: AnyMR, parts: Sequence[list[Output]]) -> list[Output]:
-        if not self.has_approved_wording(input):
-            parts = self.knowledge.composition.linked(input, parts, self.knowledge.orthography)
-        rest = iter(parts)
-        return joined(
-            [
-                next(rest) if isinstance(part, MR) else [Output(part, part, 0.0, ())]
-                for part in self._parts(input)
-            ]
-        )
-
-    def has_approved_wording(self, input: AnyMR) -> bool:
-        return any(isinstance(part, str) for part in self._parts(input))
+    def acts_in_order(self, input: AnyMR) -> Sequence[MR]:
+        parts = self.policy_parts(input)
+        return parts if parts[1:] else super().acts_in_order(input)
 
     def instance_for(self, input: MR) -> Instance:
         frame = self.realiser.request(input).frame
@@ -172,12 +159,6 @@ class Generation(DecodingWithoutModel, Machine, MrSystem, GenerationOptions):
         system = copy.copy(self)
         system.bound_decoder = decoder
         return system
-
-    def pin(self, mr: AnyMR, sentence: str, fixed: Collection[str] = ()) -> None:
-        self._pins.add(joint(mr), sentence, fixed)
-
-    def unpin(self, mr: AnyMR, fixed: Collection[str] = ()) -> None:
-        self._pins.remove(joint(mr), fixed)
 
     def attributes(self) -> set[str]:
         return set(self.describe())
