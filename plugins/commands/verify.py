@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from il_nlg.core import InputError
-from il_nlg.plugins.formats.console import PluginOption, overrides, printable
+from il_nlg.plugins.formats.console import PluginOption, overrides
 
 
 def command(
@@ -33,7 +33,7 @@ def command(
         )
     rows, doubted = read_pairs(pairs, loaded.system.parse, encoding, sheet), 0
     if loaded.notice:
-        print(printable(loaded.notice), file=sys.stderr)
+        print(loaded.notice, file=sys.stderr)
     for row in rows:
         doubts = [fault.message for fault in checker.faults(row.input, row.reference)]
         doubted += bool(doubts)
@@ -41,5 +41,5 @@ def command(
             record = {"mr": format_mr(row.input), "text": row.reference, "doubts": doubts}
             print(json.dumps(record | {"place": row.origin}, ensure_ascii=False))
         else:
-            print(printable(f"{row.origin}: {'; '.join(doubts) or 'no doubts'}"))
+            print(f"{row.origin}: {'; '.join(doubts) or 'no doubts'}")
     print(f"{doubted:,} of {len(rows):,} texts have a doubt", file=sys.stderr)

@@ -14,7 +14,19 @@ from collections.abc import Callable, Iterator, Sequence
 import attrs
 
 from il_nlg.core import Corpus, Row, get_registry, open_corpus
-from il_nlg.plugins.nlg import MR, NO, YES, Acts, AnyMR, Item, items_of, parts_of, protocol_of
+from il_nlg.plugins.nlg import (
+    MR,
+    NO,
+    SUBJECT,
+    YES,
+    Acts,
+    AnyMR,
+    Item,
+    Triples,
+    items_of,
+    parts_of,
+    protocol_of,
+)
 
 CORPORA = (
     "demo",
@@ -31,9 +43,15 @@ ROUNDS, TEXTS = 3, 500
 """Each round holds out another third of the split's distinct texts, but no more than so many."""
 
 Case = tuple[AnyMR, str]
+Planting = Callable[[AnyMR, str], Iterator[Case]]
+
+_SENTENCE = re.compile(r"(?<=[a-z\d ][.?!]) +(?=\w)")
+_AUXILIARY = re.compile(r"(?i) (is|are|was|does|do|will|can)\b")
+_NEGATION = re.compile(r"(?i)\b(not|no|non)\b|n't")
+_DANGLING = ("and", "with", "in the", "which is", "and it has a")
 
 
-class Spoiler:
+class Planter:
     """Each method gives all the ways to plant one kind of fault in a right pair of MR and text."""
 
     def __init__(self, corpus: Corpus, rows: Sequence[Row], seed: int) -> None:
@@ -46,13 +64,25 @@ class Spoiler:
             for item in items:
                 self._companions[act, item.attribute] += filter(self._counts, items)
 
-    def kinds(self) -> dict[str, Callable[[AnyMR, str], Iterator[Case]]]:
+    def wrong_facts(self) -> dict[str, Planting]:
         return {
             "values cut from the text": self.cut,
             "items added to the MR": self.add,
             "flips of yes and no": self.flip,
             "swaps of two values": self.swap,
             "changed numbers": self.renumber,
+        }
+
+    def other_faults(self) -> dict[str, Planting]:
+        """For a checker, which is to find more than ERR counts. Some are edits of English."""
+        return {
+            "changed names": self.rename,
+            "items dropped from the MR": self.drop,
+            "negations put in": self.negate,
+            "wrong subjects": self.reattach,
+            "repeated sentences": self.repeat,
+            "dangling ends": self.dangle,
+            "lost words": self.shorten,
         }
 
     def cut(self, mr: AnyMR, text: str) -> Iterator[Case]:
@@ -96,6 +126,53 @@ class Spoiler:
                 yield mr, text[:at] + other + text[at:]
                 if item.value.isdigit():
                     yield mr, f"{text[:start]}-{text[start:]}"
+
+    def rename(self, mr: AnyMR, text: str) -> Iterator[Case]:
+        """One word of a value becomes a word that no corpus has."""
+        for _, (start, stop) in self._places(mr, text):
+            for word in re.compile(r"[^\W\d]{4,}").finditer(text, start, stop):
+                name = "".join(self._draw.choices(["ka", "lor", "mi", "ven", "tu", "zar"], k=3))
+                name = name.capitalize() if word[0].istitle() else name
+                yield mr, text[: word.start()] + name + text[word.end() :]
+
+    def drop(self, mr: AnyMR, text: str) -> Iterator[Case]:
+        """The text then says a value, a yes or a no that its MR lacks."""
+        said = [item for item, _ in self._places(mr, text) if item.attribute != SUBJECT]
+        for item in said + [item for item in items_of(mr) if item.special in (YES, NO)]:
+            rest = [MR(act, tuple(i for i in items if i != item)) for act, items in parts_of(mr)]
+            yield _joined(rest), text
+
+    def negate(self, mr: AnyMR, text: str) -> Iterator[Case]:
+        """Only statements that give a value: a question means much the same when negated."""
+        for sentence in _SENTENCE.split(text) if "?" not in text else ():
+            if any(self._places(mr, sentence)) and not _NEGATION.search(sentence):
+                for verb in _AUXILIARY.finditer(sentence):
+                    negated = f"{sentence[: verb.end()]} not{sentence[verb.end() :]}"
+                    yield mr, text.replace(sentence, negated)
+
+    def reattach(self, mr: AnyMR, text: str) -> Iterator[Case]:
+        """The MR gives one of its triples to another of its subjects."""
+        triples = mr.triples if isinstance(mr, Triples) else ()
+        for at, triple in enumerate(triples):
+            for subject in dict.fromkeys(one.subject for one in triples):
+                moved = triple._replace(subject=subject)
+                if subject not in (triple.subject, triple.object) and moved not in triples:
+                    yield Triples((*triples[:at], moved, *triples[at + 1 :])), text
+
+    def repeat(self, mr: AnyMR, text: str) -> Iterator[Case]:
+        for sentence in _SENTENCE.split(text):
+            yield mr, f"{text} {sentence}"
+
+    def dangle(self, mr: AnyMR, text: str) -> Iterator[Case]:
+        for ending in _DANGLING:
+            yield mr, f"{text.rstrip(' .?!')} {ending}."
+
+    def shorten(self, mr: AnyMR, text: str) -> Iterator[Case]:
+        """Two words are lost inside a sentence, as when two good halves are badly joined."""
+        values = " ".join(item.value for item in items_of(mr)).lower()
+        for words in re.finditer(r" ([a-z]+) ([a-z]+)(?= \w)", text):
+            if words[1] not in values and words[2] not in values:
+                yield mr, text[: words.start()] + text[words.end() :]
 
     def _counts(self, item: Item) -> bool:
         return not self._counted or item.attribute in self._counted
@@ -144,7 +221,7 @@ def verdicts(
             c for c, faults in zip(own, judge("people's texts", own), strict=True) if not faults
         ]
         draw = random.Random(number)
-        for kind, spoil in Spoiler(corpus, rows, number).kinds().items():
+        for kind, spoil in Planter(corpus, rows, number).wrong_facts().items():
             judge(kind, [draw.choice(ways) for case in passed if (ways := list(spoil(*case)))])
     return {kind: cases for kind, cases in found.items() if cases}
 

@@ -1,4 +1,4 @@
-"""Counts which words belong to values, and which words of values writers leave out."""
+"""Counts of which words belong to values, which are repeated, and which negate."""
 
 import math
 from collections import Counter, defaultdict
@@ -6,110 +6,105 @@ from collections.abc import Sequence
 
 import attrs
 
-from il_nlg.plugins.checkers.counts.reading import (
-    MARKS,
-    VALUE,
-    Fact,
-    Reading,
-    is_number,
-    neighbour_keys,
-)
+from il_nlg.plugins.checkers.counts.reading import MARKS, Fact, Reading
+from il_nlg.plugins.checkers.counts.repetition import repeated_runs
+from il_nlg.plugins.nlg.cover import greedy_cover
 from il_nlg.plugins.nlg.mr.types import NO, YES
 
+UNSAID_RATE, PRIOR_ROWS = 0.05, 2
+"""How often a value is taken to go unsaid before any is seen, and how many rows that is worth."""
+LEAST_UNSAID_RATE = 0.001
+REPEAT_RATE, PRIOR_USES = 0.02, 10
+"""How often a word is taken to be repeated before it is seen, and how many uses that is worth."""
 ONE_SIDED = 2
 """A negator is over so many times commoner with a no. Texts of a yes may deny other things."""
-PRIOR_ROWS = 2
-"""A rate is pulled towards a more general one as if by this many rows."""
+LEAST_NEGATOR_SHARE = 0.02
+"""A negator is the only one in at least this share of the texts of a no."""
 
 
 @attrs.frozen
 class WordCounts:
-    in_values: dict[str, int]
+    in_values: Counter[str]
     """For each word, the MRs whose values have it."""
-    outside: dict[str, int]
-    """The texts that have it though their MRs' values don't."""
-    dropped: dict[str, int]
-    """The texts that lack it though they have some of its value."""
-    asked: dict[str, int]
-    unfound: dict[str, int]
-    """For attributes and for their values: the MRs with them, and the texts without the value."""
-    alone: dict[str, int]
-    """The MRs in which the word is a whole value, or half of one."""
-    repeated: dict[str, int]
-    """The texts that have the word in a run that they repeat."""
-    negators: dict[str, int]
-    """The words that turn a yes into a no, with the texts in which they do."""
+    in_wording: Counter[str]
+    """For each word, the texts that have it though their MRs' values don't."""
+    repeated: Counter[str]
+    """For each word, the texts that have it in a run that they repeat."""
+    given: Counter[str]
+    """For each attribute, and each attribute with a value, the MRs that have it."""
+    unsaid: Counter[str]
+    """For the keys of `given`, the texts that lack the value as it stands."""
+    negators: list[str]
+    """The words that turn a yes into a no."""
 
-    @staticmethod
-    def learn(readings: Sequence[Reading]) -> "WordCounts":
-        tallies = [Counter[str]() for _ in range(7)]
-        in_values, outside, dropped, asked, unfound, alone, repeated = tallies
-        for reading in readings:
-            in_values.update(reading.given)
-            outside.update(set(reading.words) - reading.given)
-            repeated.update({w for at, n in reading.repeats() for w in reading.words[at : at + n]})
-            facts = [fact for fact in reading.facts if fact.value]
-            asked.update(key for fact in facts for key in _keys(fact))
-            unfound.update(key for fact in facts if not fact.whole for key in _keys(fact))
-            dropped.update({word for fact in facts if fact.places for word in fact.lacking})
-            alone.update({word for fact in facts if len(fact.value) < 3 for word in fact.value})
-        return WordCounts(*[*(dict(sorted(one.items())) for one in tallies), _negators(readings)])
+    def __attrs_post_init__(self) -> None:
+        for counts in attrs.astuple(self, recurse=False)[:-1]:
+            if not all(isinstance(count, int) and 0 <= count < 2**31 for count in counts.values()):
+                raise ValueError("a count of words is no count")
 
-    def surprise_at_absence(self, fact: Fact) -> float:
-        rate = 0.05
+    def surprise_if_unsaid(self, fact: Fact) -> float:
+        """The value's own rate is pulled towards its attribute's, and that towards the prior."""
+        rate = UNSAID_RATE
         for key in _keys(fact):
-            rate = (self.unfound.get(key, 0) + PRIOR_ROWS * rate) / (
-                self.asked.get(key, 0) + PRIOR_ROWS
-            )
-        return -math.log(max(rate, 1e-3))
+            rate = (self.unsaid[key] + PRIOR_ROWS * rate) / (self.given[key] + PRIOR_ROWS)
+        return -math.log(max(rate, LEAST_UNSAID_RATE))
 
-    def surprise_at_drop(self, word: str) -> float:
-        usual = 0.02 if is_number(word) else 0.1 if len(word) > 3 else 0.4
-        rate = (self.dropped.get(word, 0) + usual) / (self.in_values.get(word, 0) + 1)
-        return min(max(-math.log(rate), 0), 4)
-
-    def surprise_at_repeat(self, word: str) -> float:
-        uses = self.outside.get(word, 0)
-        return -math.log(min((self.repeated.get(word, 0) + 0.2) / (uses + 10), 1))
+    def surprise_if_repeated(self, word: str) -> float:
+        repeats = self.repeated[word] + PRIOR_USES * REPEAT_RATE
+        return max(math.log((self.in_wording[word] + PRIOR_USES) / repeats), 0)
 
     def value_odds(self, word: str) -> float:
         """The log odds that a text has this word only because its MR does."""
-        return math.log((self.in_values.get(word, 0) + 0.5) / (self.outside.get(word, 0) + 0.5))
+        return math.log((self.in_values[word] + 0.5) / (self.in_wording[word] + 0.5))
 
 
-def _negators(readings: Sequence[Reading]) -> dict[str, int]:
+def learn_word_counts(readings: Sequence[Reading]) -> WordCounts:
+    in_values: list[str] = []
+    in_wording: list[str] = []
+    repeated: list[str] = []
+    for reading in readings:
+        in_values += reading.value_words
+        in_wording += set(reading.words) - reading.value_words
+        repeated += {reading.words[place] for run in repeated_runs(reading) for place in run}
+    facts = [fact for reading in readings for fact in reading.facts if fact.words]
+    # Sets have no fixed order, and the same seed must give the same model file.
+    return WordCounts(
+        in_values=Counter(sorted(in_values)),
+        in_wording=Counter(sorted(in_wording)),
+        repeated=Counter(sorted(repeated)),
+        given=Counter(key for fact in facts for key in _keys(fact)),
+        unsaid=Counter(key for fact in facts if not fact.said for key in _keys(fact)),
+        negators=_negators(readings),
+    )
+
+
+def _keys(fact: Fact) -> tuple[str, str]:
+    return fact.attribute, f"{fact.attribute}\t{' '.join(fact.words)}"
+
+
+def _negators(readings: Sequence[Reading]) -> list[str]:
     """Take the word that most texts of a no have and those of a yes lack, then the next."""
-    texts: dict[tuple[str, str | None], list[set[str]]] = defaultdict(list)
+    yeses: dict[str, list[set[str]]] = defaultdict(list)
+    noes: dict[str, list[set[str]]] = defaultdict(list)
     for reading in readings:
-        if len(poles := [fact for fact in reading.facts if fact.special in (YES, NO)]) == 1:
-            texts[poles[0].item.attribute, poles[0].special].append(set(reading.words))
+        if len(polar := [fact for fact in reading.facts if fact.special in (YES, NO)]) == 1:
+            texts = yeses if polar[0].special == YES else noes
+            texts[polar[0].attribute].append(set(reading.words) - MARKS)
+
     # Each attribute is compared with itself, or the name of one that is mostly no would win.
-    names = [name for name, pole in texts if pole == NO and (name, YES) in texts]
+    denials: list[set[str]] = []
     against: dict[str, float] = defaultdict(float)
-    for name in names:
-        for word, count in Counter(w for text in texts[name, YES] for w in text).items():
-            against[word] += count * len(texts[name, NO]) / len(texts[name, YES])
-    left, found = [text for name in names for text in texts[name, NO]], dict[str, int]()
-    fewest = max(2, len(left) / 50)
-    while counts := Counter(word for text in left for word in sorted(text - MARKS)):
-        word = max(counts, key=lambda word: counts[word] - ONE_SIDED * against[word])
-        if counts[word] - ONE_SIDED * against[word] < fewest:
-            break
-        found[word], left = counts[word], [text for text in left if word not in text]
-    return found
+    for attribute in sorted(yeses.keys() & noes.keys()):
+        denials += noes[attribute]
+        for word, count in Counter(word for text in yeses[attribute] for word in text).items():
+            against[word] += ONE_SIDED * count * len(noes[attribute]) / len(yeses[attribute])
 
+    def merit(word: str, covered: int) -> float | None:
+        lead = covered - against[word]
+        return lead if lead >= max(2, LEAST_NEGATOR_SHARE * len(denials)) else None
 
-def _keys(fact: Fact) -> list[str]:
-    return [fact.item.attribute, f"{fact.item.attribute}\t{' '.join(fact.value)}"]
-
-
-def learn_neighbours(readings: Sequence[Reading]) -> dict[str, int]:
-    """The common words, which a value such as a rating of `a` may be, and what stands by values."""
-    word_counts, counts = WordCounts.learn(readings), Counter[str]()
-    common = {word for word in word_counts.outside if word_counts.value_odds(word) < 1}
-    for reading in readings:
-        for fact in (fact for fact in reading.facts if len(fact.places) == 1):
-            (place,) = fact.places
-            counts.update(neighbour_keys(fact.item, reading.words, place, place + 1))
-    usual = {key: count for key, count in counts.items() if count > 1 and VALUE not in key}
-    return dict(sorted((usual | dict.fromkeys(common, 1)).items()))
+    rows_of = defaultdict(set)
+    for row, text in enumerate(denials):
+        for word in sorted(text):
+            rows_of[word].add(row)
+    return [word for word, _ in greedy_cover(rows_of, merit)]

@@ -1,7 +1,7 @@
 """Names that were released from this package, and are now defined elsewhere."""
 
 from il_nlg.core import Fault
-from il_nlg.plugins.checkers.counts.verdicts import Checker
+from il_nlg.plugins.legacy.released_checker import Checker
 from il_nlg.plugins.nlg import (
     DONT_CARE,
     MR,

@@ -1,0 +1,120 @@
+"""Faults that the checker once passed, and right texts that it once doubted."""
+
+import datetime
+import itertools
+import random
+
+import pytest
+
+from il_nlg.core import train
+from il_nlg.plugins.systems.generation import parse_mr
+from tests.ferries import WHOLE, corpus_of
+
+PLACES = ["Leeds", "York", "Derby", "Spain", "Norway", "Dover", "Truro", "Wells"]
+GOODS = ["mug", "lamp", "kettle", "chair", "clock", "vase"]
+
+
+def pairs():
+    draw = random.Random(0)
+    for place, goods in zip(2 * PLACES, itertools.cycle(GOODS)):
+        number, day = draw.randrange(11, 3000), datetime.date(2027, 3, draw.randrange(1, 29))
+        yield f"ship(city={place})", f"Your parcel is now in {place}."
+        yield f"cancel(pier={place})", f"Nothing sails from {place} today."
+        yield f"stock(goods={goods})", f"We have more {goods}s again."
+        yield f"balance(bal={number})", f"Your balance is ${number}."
+        yield f"refund(eur={number})", f"We paid back €{number:,.2f} to you."
+        yield f"hold(date={day})", f"We keep it until March {day.day}."
+        yield "bye()", "Thank you and goodbye."
+
+
+def trained(rows):
+    return train(corpus_of(list(rows)), {**WHOLE, "epochs": 0})
+
+
+@pytest.fixture(scope="module")
+def model():
+    return trained(pairs())
+
+
+def doubts(model, mr, text):
+    return [fault.message for fault in model.system.checker.faults(parse_mr(mr), text)]
+
+
+@pytest.mark.parametrize(
+    ("value", "said"),
+    [
+        ("Austria", "Australia"),
+        ("Bath", "Bathgate"),
+        ("Niger", "Nigeria"),
+        ("New Port", "New Porto"),
+    ],
+)
+def test_another_name_with_the_same_start_is_no_form_of_the_value(model, value, said):
+    assert doubts(model, f"ship(city='{value}')", f"Your parcel is now in {value}.") == []
+    found = doubts(model, f"ship(city='{value}')", f"Your parcel is now in {said}.")
+    assert any(f"city={value}" in doubt for doubt in found)
+
+
+def test_only_the_endings_that_training_had_are_allowed(model):
+    assert doubts(model, "stock(goods=pan)", "We have more pans again.") == []
+    assert "goods=pan is missing" in doubts(model, "stock(goods=pan)", "We have more panels again.")
+
+
+def test_in_a_language_that_inflects_a_new_ending_is_allowed_and_another_name_is_not():
+    towns = {"Praha": "Praze", "Brno": "Brně", "Plzeň": "Plzni", "Olomouc": "Olomouci"}
+    towns |= {"Ostrava": "Ostravě", "Liberec": "Liberci", "Tábor": "Táboře", "Kolín": "Kolíně"}
+    czech = trained((f"ship(city={a})", f"Zásilka je nyní v {b}.") for a, b in towns.items())
+    assert doubts(czech, "ship(city=Pardubice)", "Zásilka je nyní v Pardubicích.") == []
+    assert doubts(czech, "ship(city=Pardubice)", "Zásilka je nyní v Jihlavě.")
+
+
+@pytest.mark.parametrize(
+    ("mr", "text"),
+    [
+        (
+            "cancel(pier=Ely) cancel(pier=Hull)",
+            "Nothing sails from Ely today. Nothing sails from Hull today.",
+        ),
+        (
+            "ship(city=Ely) ship(city=Hull) ship(city=Rye) bye()",
+            "Your parcel is now in Ely. Your parcel is now in Hull. Your parcel is now in Rye. "
+            "Thank you and goodbye.",
+        ),
+    ],
+)
+def test_an_act_that_the_mr_has_again_may_be_worded_again_but_no_more_often(model, mr, text):
+    assert doubts(model, mr, text) == []
+    for sentence in text.split(". "):
+        found = doubts(model, mr, f"{sentence.rstrip('.')}. {text}")
+        assert any("is repeated" in doubt for doubt in found)
+
+
+@pytest.mark.parametrize(
+    ("value", "right", "wrong"),
+    [
+        ("-5", "$-5", "$5"),
+        ("-120", "-$120", "$120"),
+        ("-7.5", "$−7.50", "$-75"),
+        ("5", "$5", "$-5"),
+    ],
+)
+def test_a_minus_sign_counts_on_either_side_of_the_currency(model, value, right, wrong):
+    assert doubts(model, f"balance(bal={value})", f"Your balance is {right}.") == []
+    found = doubts(model, f"balance(bal={value})", f"Your balance is {wrong}.")
+    assert f"bal={value} is missing" in found
+
+
+@pytest.mark.parametrize(("value", "rounded"), [("0.004", "0.00"), ("2.665", "2.66")])
+def test_a_rounded_amount_is_not_the_value(model, value, rounded):
+    assert doubts(model, "refund(eur=4321.5)", "We paid back €4,321.50 to you.") == []
+    assert doubts(model, f"refund(eur={value})", f"We paid back €{value} to you.") == []
+    found = doubts(model, f"refund(eur={value})", f"We paid back €{rounded} to you.")
+    assert f"eur={value} is missing" in found
+
+
+@pytest.mark.parametrize("date", ["2027-02-30", "2027-13-01", "2027-04-31T10:00:00Z"])
+def test_a_date_that_the_calendar_lacks_gets_a_doubt_whoever_wrote_the_text(model, date):
+    assert doubts(model, "hold(date=2028-02-29)", "We keep it until February 29.") == []
+    [[output]] = model.write([parse_mr(f"hold(date='{date}')")])
+    for found in output.doubts, doubts(model, f"hold(date='{date}')", f"We keep it until {date}."):
+        assert any(f"date={date}" in doubt and "calendar" in doubt for doubt in found)
