@@ -1,7 +1,7 @@
 """Generation in a pretrained model's own pieces, with values that can only be copied whole."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 import attrs
@@ -34,7 +34,6 @@ from il_nlg.plugins.nlg import (
     parse_mr,
     parts_of,
 )
-from il_nlg.plugins.systems.generation.realiser import joined
 from il_nlg.plugins.systems.subword.briefs import Brief, Place, Prompt
 from il_nlg.plugins.systems.subword.instances import References, training_instances
 from il_nlg.plugins.systems.subword.lexicon import Lexicon
@@ -79,6 +78,7 @@ class Subword(MrSystem):
         lexicon = Lexicon.learn(drafts, copying)
         segmenter = Segmenter(self._tokenizer, stand_ins=True)
         self._prompter = Prompter(copying, lexicon, segmenter, self._descriptions)
+        self.pins = copying.pins
         _warn_of_foreign_words(drafts, segmenter)
         taught = training_instances(rows, drafts, self._prompter)
         parts = [part for instance in taught for part in parts_of(instance.source)]
@@ -118,6 +118,7 @@ class Subword(MrSystem):
             "stand_ins": prompter.segmenter.stand_ins,
             "known": self._known,
             "most_at_once": self._most_at_once,
+            **self.saved_wording(),
         }
         tokenizer = np.frombuffer(prompter.segmenter.definition.encode(), np.uint8)
         return Saved(values, {"tokenizer": tokenizer})
@@ -131,6 +132,8 @@ class Subword(MrSystem):
             cattrs.structure(values["descriptions"], dict[str, str]),
         )
         self._known = {kind: list(map(str, values["known"][kind])) for kind in ("act", "attribute")}
+        self.pins = self._prompter.copying.pins
+        self.load_wording(values)
         self._most_at_once = most = values["most_at_once"]
         if most is not None and not (isinstance(most, int) and most > 0):
             raise ValueError("most_at_once must be a positive whole number")
@@ -193,24 +196,20 @@ class Subword(MrSystem):
     def check(self, input: AnyMR) -> None:
         if not isinstance(input, AnyMR):
             raise InputError(f"expected an MR or its text, not {type(input).__name__}")
-        size = max(len(self._brief(run).prompt.pieces) for run in self._runs(input))
+        size = max((len(self._brief(run).prompt.pieces) for run in self.divide(input)), default=0)
         if size > LONGEST_PROMPT:
             raise InputError(f"the MR has {size} pieces, and the model reads {LONGEST_PROMPT}")
 
-    def divide(self, input: AnyMR) -> Sequence[AnyMR]:
-        return [] if self._prompter.copying.pinned_for(input) else self._runs(input)
+    def policy_parts(self, input: AnyMR) -> Sequence[AnyMR]:
+        return self._runs(input)
 
-    def assemble(self, input: AnyMR, parts: Sequence[list[Output]]) -> list[Output]:
-        if pinned := self._prompter.copying.pinned_for(input):
-            return [Output(pinned, pinned, 0.0, ())]
+    def policy_outputs(self, input: AnyMR, parts: Sequence[list[Output]]) -> list[Output]:
         unseen = [
             f"training never had the {kind} {name!r}, so it is worded from its name"
             for kind, name in self._unseen(input)
         ]
-        return [one._replace(doubts=(*unseen, *one.doubts)) for one in joined(parts)]
-
-    def has_approved_wording(self, input: AnyMR) -> bool:
-        return bool(self._prompter.copying.pinned_for(input))
+        outputs = super().policy_outputs(input, parts)
+        return [one._replace(doubts=(*unseen, *one.doubts)) for one in outputs]
 
     def instance_for(self, input: AnyMR) -> Instance:
         brief = self._brief(input)
@@ -231,12 +230,6 @@ class Subword(MrSystem):
 
     def attributes(self) -> set[str]:
         return set(self._known["attribute"])
-
-    def pin(self, mr: AnyMR, sentence: str, fixed: Collection[str] = ()) -> None:
-        self._prompter.copying.pin(mr, sentence, fixed)
-
-    def unpin(self, mr: AnyMR, fixed: Collection[str] = ()) -> None:
-        self._prompter.copying.unpin(mr, fixed)
 
     def _runs(self, input: AnyMR) -> list[AnyMR]:
         """Parts no larger than training's inputs. More at once go wrong, and take far longer."""
