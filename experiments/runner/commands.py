@@ -41,8 +41,8 @@ def run(
     result = sweep(read, folder, jobs, cluster)
     print(result)  # Last, so that a closed pipe can't cost the files.
     if result.failures:
-        count = len(result.failures)
-        print(f"error: {count} run{'s' * (count > 1)} failed; see failure.txt", file=sys.stderr)
+        runs = "1 run" if len(result.failures) == 1 else f"{len(result.failures)} runs"
+        print(f"error: {runs} failed; see failure.txt", file=sys.stderr)
         raise typer.Exit(result.status)
 
 

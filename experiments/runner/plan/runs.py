@@ -193,7 +193,9 @@ class _Planner:
         self, arm: Arm, candidate: Configuration, data: str | Corpus, place: str
     ) -> RunsBySeed:
         corpus, checksum = self._open(candidate, data, place)
-        settings = resolve(candidate.layers, corpus.system, warns=False).with_rewards(self._rewards)
+        settings = resolve(candidate.layers, corpus.system, warns=False)
+        if self._rewards:
+            settings = settings.with_rewards(self._rewards)
         self.shared_keys.note(candidate.layers, settings)
         # Two files of one name are told apart by their paths.
         first = self._labels.setdefault(corpus.name, data)

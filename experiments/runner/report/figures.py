@@ -120,7 +120,9 @@ def _leaders(board: Leaderboard) -> tuple[list[tuple[Entry, dict[str, Any]]], st
     """As many arms as there are colours, each with its style, and a note if that is not all."""
     top = {entry.arm for entry in board.entries[: len(COLOURS)]}
     kept = [entry for entry in board.listed if entry.arm in top]
-    note = f" Only the first {len(kept)} arms in rank are drawn." * (len(kept) < len(board.listed))
+    note = ""
+    if len(kept) < len(board.listed):
+        note = f" Only the first {len(kept)} arms in rank are drawn."
     if not all(entry.trained for entry in kept):
         note = f" A level line is an arm that is not trained.{note}"
     return [(entry, _style(number)) for number, entry in enumerate(kept)], note

@@ -34,7 +34,7 @@ def show_p(p: float, equals: str = "") -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 @attrs.frozen
@@ -74,10 +74,14 @@ class Comparison:
 
     def __str__(self) -> str:
         metric = metric_name(self.entry.focus.metric)
-        gap = f"{self.gap.value:+.2f} {metric}" + f", p {show_p(self.p, '= ')}" * (self.seeds > 1)
+        gap = f"{self.gap.value:+.2f} {metric}"
+        if self.seeds > 1:
+            gap += f", p {show_p(self.p, '= ')}"
         if self.detectable:
             gap += f"; could have detected {self.detectable:.2f}"
-        verdict = self.verdict + _FEW_SEEDS.get(self.seeds, "") * self.verdict.startswith("no ")
+        verdict = self.verdict
+        if verdict.startswith("no "):
+            verdict += _FEW_SEEDS.get(self.seeds, "")
         return f"{self.entry.arm} against {self.rival.arm}: {verdict} ({gap})"
 
 
@@ -131,8 +135,10 @@ class Leaderboard:
     @property
     def finding(self) -> str:
         """The comparisons in a few sentences."""
-        aside = ", the expert aside" * (self.leader is not self.first)
-        said = f"“{self.leader.arm}” ranks first on validation{aside}. " * bool(self.leader.valid)
+        aside = "" if self.leader is self.first else ", the expert aside"
+        said = (
+            f"“{self.leader.arm}” ranks first on validation{aside}. " if self.leader.valid else ""
+        )
         if self.all_pairs:
             found = sum(one.reliable for one in self.comparisons)
             pairs = counted(len(self.comparisons), "pair")
@@ -157,7 +163,7 @@ class Leaderboard:
     def family(self) -> str:
         """Which tests share the 5% chance of a false alarm."""
         count = self.comparisons[0].family
-        scope = f"on {self.name}" + ", at all training sizes" * self.by_size
+        scope = f"on {self.name}, at all training sizes" if self.by_size else f"on {self.name}"
         if count > len(self.comparisons):
             return (
                 f"the {counted(count, 'pair')} of arms {scope}, as the rival was chosen on rows "
@@ -176,7 +182,7 @@ class Leaderboard:
 
     @property
     def letters_mean(self) -> str:
-        sizes = " of one training size" * self.by_size
+        sizes = " of one training size" if self.by_size else ""
         return f"Arms{sizes} that share a letter do not differ reliably in {self.metric}."
 
 

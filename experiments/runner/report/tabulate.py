@@ -82,7 +82,7 @@ def _how_measured(entries: Sequence[Entry]) -> str:
     seeds = [len(entry.headline.by_seed) for entry in entries]
     one = max(seeds) == 1
     return (
-        f"the mean of {_span(seeds)} seed{'s' * (not one)}, ± a 95% interval for "
+        f"the mean of {_span(seeds)} seed{'' if one else 's'}, ± a 95% interval for "
         f"{'only' if one else 'the seeds and'} the sampling of inputs."
     )
 
@@ -98,7 +98,7 @@ def _scores(board: Leaderboard, subset: str, summary: Summary) -> ReportTable:
         found = entry.subsets[subset].estimates
         return [
             Cell(entry.arm, strong=entry is board.leader and bool(first.valid)),
-            *[_number(entry.valid.get(focus.metric))] * ranks,
+            *([_number(entry.valid.get(focus.metric))] if ranks else []),
             *(_inferred(interval(found[m])) if m in found else _number(None) for m in metrics),
             *([Cell(letters[entry.arm])] if letters else []),
         ]
@@ -110,7 +110,8 @@ def _scores(board: Leaderboard, subset: str, summary: Summary) -> ReportTable:
     for metric in metrics:
         better = "Lower" if any(metric in one.lower_is_better for one in entries) else "Higher"
         meaning = f"{from_backticks(summary.metrics.get(metric, ''))} {better} is better.".strip()
-        header.append(Heading(f"{split} " * (metric == metrics[0]) + metric_name(metric), meaning))
+        name = f"{split} {metric_name(metric)}" if metric == metrics[0] else metric_name(metric)
+        header.append(Heading(name, meaning))
     sizes = [entry.subsets[subset].rows for entry in entries]
     caption = (
         f"{split} scores on {_where(board)}, {subset} subset ({_span(sizes)} rows): "
@@ -140,9 +141,9 @@ def _scores(board: Leaderboard, subset: str, summary: Summary) -> ReportTable:
     quoted = [
         [
             Cell(f"{one.name} †"),
-            *[Cell()] * ranks,
+            *([Cell()] if ranks else []),
             *(_number(one.scores.get(metric)) for metric in metrics),
-            *[Cell()] * bool(letters),
+            *([Cell()] if letters else []),
         ]
         for one in cited
     ]
@@ -157,10 +158,10 @@ def _comparisons(board: Leaderboard) -> ReportTable:
     rows = [
         [
             Cell(one.entry.arm),
-            *[Cell(one.rival.arm)] * several,
+            *([Cell(one.rival.arm)] if several else []),
             _inferred(one.gap, "+z.2f"),
             Cell(show_p(one.p)) if one.seeds > 1 else _number(None),
-            *[_number(one.detectable)] * unsure,
+            *([_number(one.detectable)] if unsure else []),
             Cell(one.verdict, strong=one.reliable),
         ]
         for one in board.comparisons
@@ -186,10 +187,10 @@ def _comparisons(board: Leaderboard) -> ReportTable:
     )
     header = [
         ARM,
-        *[Heading("Rival", side="l")] * several,
+        *([Heading("Rival", side="l")] if several else []),
         Heading("Difference", gap),
         Heading("p", p),
-        *[Heading("Detectable", detectable)] * unsure,
+        *([Heading("Detectable", detectable)] if unsure else []),
         Heading("Verdict", side="l"),
     ]
     return ReportTable("comparisons", "Comparisons", caption, header, rows)
@@ -231,7 +232,7 @@ def _tuning(board: Leaderboard) -> ReportTable:
             Cell("" if rank else entry.arm),
             Cell(label, strong=label in entry.chosen),
             _number(score),
-            *[Cell(f"{entry.chosen.count(label)} of {len(entry.chosen)}")] * folded,
+            *([Cell(f"{entry.chosen.count(label)} of {len(entry.chosen)}")] if folded else []),
         ]
         for entry in board.entries
         for rank, (label, score) in enumerate(entry.tuning.items())
@@ -245,7 +246,7 @@ def _tuning(board: Leaderboard) -> ReportTable:
         ARM,
         Heading("Settings", side="l"),
         Heading(f"Validation {board.metric}", "The mean over seeds, on all validation rows."),
-        *[Heading("Choices", "Each fold chooses by its own validation rows.")] * folded,
+        *([Heading("Choices", "Each fold chooses by its own validation rows.")] if folded else []),
     ]
     return ReportTable("tuning", "Tuning", caption, header, rows)
 
@@ -257,7 +258,9 @@ def _grid(
     *down, across = keys
     lines: dict[tuple[str, ...], dict[str, Inference]] = {}
     for entry in entries:
-        line = lines.setdefault((*[entry.family] * named, *(entry.point[key] for key in down)), {})
+        line = lines.setdefault(
+            (*([entry.family] if named else []), *(entry.point[key] for key in down)), {}
+        )
         if found := entry.subsets[entry.focus.subset].estimates.get(metric):
             line[entry.point[across]] = interval(found)
     sign = -1 if metric in board.first.lower_is_better else 1
@@ -277,7 +280,7 @@ def _grid(
         for labels, line in lines.items()
     ]
     header = [
-        *[ARM] * named,
+        *([ARM] if named else []),
         *(Heading(code(key), side="l") for key in down),
         *(Heading("all" if (across, one) == (SIZE_KEY, "0") else one) for one in columns),
     ]

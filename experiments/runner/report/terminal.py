@@ -30,19 +30,19 @@ def _board(board: Leaderboard) -> Iterator[str]:
     columns = (
         Column(name, justify="right") for name in ["valid", *map(metric_name, metrics), unit]
     )
-    header = ["arm", *columns, *["group"] * bool(letters)]
+    header = ["arm", *columns, *(["group"] if letters else [])]
     table = Table(*header, box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1))  # type: ignore[arg-type]
     for entry, estimates in zip(board.entries, found, strict=True):
         varies = entry.trained and len(entry.headline.by_seed) > 1
         cells = {
-            metric: f"{one.mean:.2f}" + f" ±{one.spread:.2f}" * varies
+            metric: f"{one.mean:.2f} ±{one.spread:.2f}" if varies else f"{one.mean:.2f}"
             for metric, one in estimates.items()
         }
         table.add_row(
             entry.arm,
             f"{entry.valid[focus.metric]:.2f}" if entry.valid else "",
             *(cells.get(name, "") for name in metrics),
-            f"{entry.cost(column):.1f}" * entry.trained,
+            f"{entry.cost(column):.1f}" if entry.trained else "",
             *([letters[entry.arm]] if letters else []),
         )
     # As wide as it takes: a table squeezed to fit would cut names and figures short.
