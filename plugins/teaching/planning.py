@@ -1,8 +1,9 @@
 """Decides which inputs to ask about next."""
 
+import functools
 import itertools
 from collections import Counter
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from il_nlg.plugins.nlg import AnyMR, parts_of
@@ -45,28 +46,32 @@ class _Candidates:
 class Planner:
     def __init__(self, traffic: Traffic, first: Collection[AnyMR]) -> None:
         """Among inputs that are worth the same, those in `first` are preferred."""
-        self._traffic = traffic
-        self._pool = _Candidates(sorted(traffic.pool, key=lambda mr: mr not in first))
-        self.chooser = self._pool.chooser
+        self._traffic, self._pool = traffic, sorted(traffic.pool, key=lambda mr: mr not in first)
+        self._all = _Candidates(self._pool)
+        self.chooser = self._all.chooser
 
     def by_coverage(self, standing: Standing, count: int) -> list[Planned]:
-        """The inputs whose answers would cover the most. Held-out ones wait until none is left."""
-        shapes = Counter(map(_shape, standing.passed))
-        postponed = [mr for mr in standing.passed if shapes[_shape(mr)] >= PASSES_TO_POSTPONE]
+        """The inputs whose answers would cover the most."""
         planned: list[Planned] = []
-        for assumed in [postponed, []] if postponed else [[]]:
-            for held_out in (False, True):
-                pending = [*standing.pending, *assumed, *(one.mr for one in planned)]
-                candidates = self._held_out(standing.wording, pending) if held_out else self._pool
-                wanted = count - len(planned)
-                planned += candidates.choose(standing._replace(pending=pending), wanted)
-                if len(planned) == count:
-                    return planned
+        for candidates, assumed in self._in_turn(standing, planned):
+            pending = [*standing.pending, *assumed, *(one.mr for one in planned)]
+            planned += candidates.choose(standing._replace(pending=pending), count - len(planned))
+            if len(planned) == count:
+                break
         return planned
 
-    def _held_out(self, wording: Wording, pending: Sequence[AnyMR]) -> _Candidates:
-        unapproved = [mr for mr in self._traffic.held_out if wording.say(mr) is None]
-        return _Candidates([*unapproved, *pending])
+    def _in_turn(
+        self, standing: Standing, planned: Sequence[Planned]
+    ) -> Iterator[tuple[_Candidates, Sequence[AnyMR]]]:
+        """Where to look for questions, each time with the inputs to treat as answered."""
+        passes = Counter(map(_shape, standing.passed))
+        postponed = [mr for mr in standing.passed if passes[_shape(mr)] >= PASSES_TO_POSTPONE]
+        if postponed:
+            welcome = (mr for mr in self._pool if passes[_shape(mr)] < PASSES_TO_POSTPONE)
+            yield _Candidates([*welcome, *postponed]), postponed
+        yield self._all, ()
+        held_out = (mr for mr in self._traffic.held_out if standing.wording.say(mr) is None)
+        yield _Candidates([*held_out, *standing.pending, *(one.mr for one in planned)]), ()
 
     def for_drafts(self, standing: Standing, count: int) -> list[Planned]:
         """By coverage first, and then any input that is not approved: each one teaches a policy."""
@@ -78,5 +83,6 @@ class Planner:
         return planned + [Planned(mr, 1) for mr in itertools.islice(others, count - len(planned))]
 
 
+@functools.lru_cache(2**17)
 def _shape(mr: AnyMR) -> Hashable:
     return tuple((act, frozenset(item.attribute for item in items)) for act, items in parts_of(mr))

@@ -15,6 +15,7 @@ from il_nlg.core import InputError, load
 from il_nlg.plugins.commands.train import command
 
 PAIRS = "mr,text\n" + "".join(f"go(to={to}),Go to {to}.\n" for to in "XYZ")
+QUICKLY = ("--preset", "paper", "--set", "epochs=0", "--jobs", 1)
 
 
 def train(*arguments):
@@ -63,6 +64,26 @@ def test_a_table_of_pins_is_checked_first_and_applied_last(tmp_path):
     pins.write_text("mr,text\ngo(to=Ayr),Off to Ayr!")
     train(data, "--out", tmp_path / "model", "--pins", pins, "--jobs", 1)
     assert load(tmp_path / "model").generate(["go(to=Rye)"]) == ["Off to Rye!"]
+
+
+def test_approved_rows_are_never_held_out(tmp_path):
+    rows = [(f"say{n % 2}(code=c{n})", f"Word{n} it is.") for n in range(70)]
+    (data := tmp_path / "pairs.csv").write_text("\n".join(map(",".join, [("mr", "text"), *rows])))
+    train(data, "--approved", data, "--out", tmp_path / "model", *QUICKLY)
+    assert load(tmp_path / "model").generate([mr for mr, _ in rows]) == [text for _, text in rows]
+
+
+def test_a_later_table_overrules_and_its_marks_count(tmp_path):
+    (data := tmp_path / "pairs.csv").write_text(f"{PAIRS}hi(),Hi.\nbye(),Bye.\n")
+    (answers := tmp_path / "answers.csv").write_text(
+        "mr,text,approved\nhi(),Hello.,yes\nbye(),Bye.,withdrawn\nyes(),Yes.,no\n"
+    )
+    train(data, "--approved", data, "--approved", answers, "--out", tmp_path / "model", *QUICKLY)
+    model = load(tmp_path / "model")
+    assert model.generate(["hi()", "go(to=X)"]) == ["Hello.", "Go to X."]
+    for unused in ("bye()", "yes()"):
+        with pytest.raises(InputError, match="unknown act"):
+            model.generate([unused])
 
 
 ON_ONE_CORE = """
