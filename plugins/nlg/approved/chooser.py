@@ -10,7 +10,6 @@ import numpy as np
 from il_nlg.core import Array
 from il_nlg.plugins.nlg.approved.facts import Facts, Name, facts_of, fine_form_of
 from il_nlg.plugins.nlg.approved.features import grammatical_class, magnitude, sound
-from il_nlg.plugins.nlg.approved.reading import template_of
 from il_nlg.plugins.nlg.approved.wording import Wording, shown
 from il_nlg.plugins.nlg.mr.types import AnyMR
 
@@ -38,6 +37,7 @@ class Chooser:
         self._mrs = mrs
         self._order = np.random.default_rng(seed).permutation(len(mrs)).tolist()
         self._samples: dict[int, _Sample] = {}
+        self._served: tuple[Wording | None, Counter[str]] = None, Counter()
 
     def _sample(self, start: int) -> "_Sample":
         if start not in self._samples:
@@ -52,11 +52,15 @@ class Chooser:
 
     def serves(self, wording: Wording) -> Counter[str]:
         """By template, about how many inputs need each sentence, be it approved or guessed."""
-        inputs = self._sample(0).inputs.values()
-        plans = (wording.plan(facts) for facts in inputs)
-        counts = Counter(template_of(pieces) for plan in plans for _, pieces in plan.sentences)
-        scale = len(self._mrs) / max(len(inputs), 1)
-        return Counter({shown(template): round(n * scale) for template, n in counts.items()})
+        latest, served = self._served
+        if latest is not wording:
+            inputs = self._sample(0).inputs.values()
+            plans = map(wording.plan, inputs)
+            counts = Counter(one.template for plan in plans for one in plan.sentences)
+            scale = len(self._mrs) / max(len(inputs), 1)
+            served = Counter({shown(template): round(n * scale) for template, n in counts.items()})
+            self._served = wording, served
+        return served
 
     def choose(
         self,
@@ -85,7 +89,7 @@ class Chooser:
 
     def _needed(self, wording: Wording, index: int, serves: Counter[str]) -> dict[str, int]:
         plan = wording.plan(facts_of(self._mrs[index]))
-        templates = (shown(template_of(pieces)) for _, pieces in plan.sentences)
+        templates = (shown(one.template) for one in plan.sentences)
         return {template: max(serves[template], 1) for template in templates}
 
 

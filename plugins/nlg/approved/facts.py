@@ -79,6 +79,7 @@ def _repeats(values: dict[Name, Value]) -> dict[Name, Name]:
     return repeats
 
 
+@functools.lru_cache(maxsize=2**14)
 def is_special(value: Value) -> bool:
     """Whether it is a yes, a no or the like, which no text has as it stands."""
     return any(Item("", element).special is not None for element in value)

@@ -4,6 +4,7 @@ An input is then a mask with a bit for each of its labels, so "was this wording 
 label that the input has?" is one operation on integers.
 """
 
+import functools
 import itertools
 import re
 import unicodedata
@@ -90,20 +91,26 @@ class Category(_OfValue):
     def label(self, facts: Facts) -> Hashable:
         if (value := facts.values.get(self.name)) is None:
             return ABSENT
-        if self.codes.holds(self.name, value):
-            label: Hashable = tuple(Item("", one).special or one for one in value)
-        elif self.name in self.codes.unjoined:
-            label = (*map(grammatical_class, value), self.name in facts.split)
-        else:
-            label = (SEVERAL, self.name in facts.split) if value[1:] else grammatical_class(*value)
+        label = _category(self.codes, self.name, value, self.name in facts.split)
         return (label, facts.repeats[self.name]) if self.name in facts.repeats else label
+
+
+@functools.lru_cache(maxsize=2**14)
+def _category(codes: Codes, name: Name, value: Value, is_split: bool) -> Hashable:
+    if codes.holds(name, value):
+        return tuple(Item("", element).special or element for element in value)
+    if name in codes.unjoined:
+        return (*map(grammatical_class, value), is_split)
+    return (SEVERAL, is_split) if value[1:] else grammatical_class(*value)
 
 
 def grammatical_class(element: str) -> str:
     number = number_in(element)
     if number is None:
         return "ends in a stop" if element[-1] in ".!?" else COPIED
-    return "negative" if number < 0 else {0: "zero", 1: "one"}.get(number, COPIED)  # type: ignore[call-overload]
+    if number in (0, 1):
+        return "one" if number else "zero"
+    return "negative" if number < 0 else COPIED
 
 
 def _letters(element: str) -> str:
@@ -145,12 +152,19 @@ def first_word(element: str) -> Hashable:
 def plural_category(element: str) -> Hashable:
     """As in the Slavic languages: 21 is like 1, and 22 like 2."""
     number = abs(number_in(element) or 0)
-    return 10 < number % 100 < 20 or {1: "one", 2: "few", 3: "few", 4: "few"}.get(number % 10)  # type: ignore[call-overload]
+    if 10 < number % 100 < 20:
+        return "many"
+    return "one" if number % 10 == 1 else "few" if number % 10 in (2, 3, 4) else "many"
 
 
 def weekday(element: str) -> Hashable:
     date = moment_of(element).date
     return date and date.weekday()
+
+
+def day(element: str) -> Hashable:
+    date = moment_of(element).date
+    return date and date.day
 
 
 def month(element: str) -> Hashable:
@@ -164,7 +178,8 @@ def itself(element: str) -> Hashable:
 
 OF_THE_START = (sound, first_letter)
 """These traits change only the word before the value."""
-TRAITS = (*OF_THE_START, last_letter, first_word, kind_of, plural_category, weekday, month, itself)
+OF_DATES = (weekday, day, month)
+TRAITS = (*OF_THE_START, last_letter, first_word, kind_of, plural_category, *OF_DATES, itself)
 
 
 @attrs.frozen

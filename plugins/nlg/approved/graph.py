@@ -31,9 +31,12 @@ GRAM = 3
 REFINEMENTS = 2
 """How often conflicts may add features for all wording. One feature can bring another to light."""
 
+PROOF_OF_A_NUMBER = 5
+"""The rows that must have a number as plain wording, where texts are known to compute some."""
 KNOWN_CAUSE, POSSIBLE_CAUSE = 4.0, 0.5
 """The penalties of guards, in nats."""
 
+_DIGIT = re.compile(r"\d")
 _TOKEN = re.compile(r"\w+|\S")
 _ENDING = re.compile(r"[^\W\d]{1,4}\b", re.ASCII)
 
@@ -90,7 +93,7 @@ class Graph:
         """Those that all wording heeds."""
         explained = self._refine(codes)
         self._learn_conditions(explained)
-        for edge in self._conflicts():
+        for edge in self._disputed():
             edge.require(Condition(("disputed", edge.piece)))
 
     def path(self, mask: int) -> list[Edge] | None:
@@ -166,6 +169,15 @@ class Graph:
                     conflicts[edge] = Conflict(*sides)
         return conflicts
 
+    def _disputed(self) -> list[Edge]:
+        """The edges whose conflicts remain. If several have numbers in their wording, then texts
+        have numbers that inputs lack, such as totals, and any rare number may be one of those."""
+        disputed = list(self._conflicts())
+        numbered = [edge for edge in self.edges if _DIGIT.search(edge.piece.words)]
+        if len(set(disputed).intersection(numbered)) > 1:
+            disputed += [edge for edge in numbered if len(edge.rows) < PROOF_OF_A_NUMBER]
+        return disputed
+
     def _guards(
         self, explained: dict[Edge, list[Explanation]]
     ) -> dict[Edge, dict[Feature, set[Hashable]]]:
@@ -215,13 +227,12 @@ def _anchor(piece: Piece) -> Hashable:
 
 
 @functools.lru_cache(maxsize=2**14)
-def _runs(piece: Piece) -> frozenset[Hashable]:
+def _runs(piece: Piece) -> list[Hashable]:
     if piece == FINAL:
-        return frozenset()
+        return []
     tokens = (piece.left, *_TOKEN.findall(piece.words), piece.right)
-    return frozenset(
-        tokens[start : start + GRAM] for start in range(max(len(tokens) - GRAM, 0) + 1)
-    )
+    starts = range(max(len(tokens) - GRAM, 0) + 1)
+    return list(dict.fromkeys(tokens[start : start + GRAM] for start in starts))
 
 
 def _link(edge: Edge) -> list[Hashable]:

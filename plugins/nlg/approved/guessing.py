@@ -51,6 +51,7 @@ class Guesser:
             slot: 1 << (len(self._bits.siblings) + n) for n, slot in enumerate(slots)
         }
         self._leaving = {**graph.leaving, ANYWHERE: list(self._openings())}
+        self._totals: dict[tuple[Edge, int], float] = {}
         self._costs: dict[tuple[Edge, int], tuple[float, Condition]] = {}
 
     def _signals(self) -> dict[Hashable, int]:
@@ -122,12 +123,14 @@ class Guesser:
         for edge in reversed(self._leaving.get(node, ())):
             slot = self._slot_bits[edge.piece.right] if edge.piece.right else 0
             if not slot & ~fillable:
-                cost = sum(self._cost(edge, bit)[0] for bit in self._lacking(edge, mask))
+                cost = self._total_cost(edge, mask & ~edge.allowed)
                 once = slot if edge.target.occurrence == 1 else 0
                 yield edge, cost, once, slot | (self._says[edge.piece] & mask)
 
-    def _lacking(self, edge: Edge, mask: int) -> Iterator[int]:
-        return bits_in(mask & ~edge.allowed)
+    def _total_cost(self, edge: Edge, lacking: int) -> float:
+        if (edge, lacking) not in self._totals:
+            self._totals[edge, lacking] = sum(self._cost(edge, bit)[0] for bit in bits_in(lacking))
+        return self._totals[edge, lacking]
 
     def _cost(self, edge: Edge, bit: int) -> tuple[float, Condition]:
         """And the condition, of those that lack the bit, which the fewest rows meet."""
@@ -138,7 +141,7 @@ class Guesser:
             cost += max(condition.penalty for condition in failed)
             if any(self._is_tied(condition, bit) for condition in failed):
                 cost += UNSUITABLE
-            rarest = min(failed, key=lambda one: (one.rows, str(one.key)))
+            rarest = min(failed, key=lambda one: one.rows)
             self._costs[edge, bit] = cost, rarest
         return self._costs[edge, bit]
 
@@ -153,7 +156,7 @@ class Guesser:
         for before, edge in zip((None, *path), path, strict=False):
             if edge.source == ANYWHERE:
                 unproven.append((before and before.target, edge.piece))
-            for bit in self._lacking(edge, mask):
+            for bit in bits_in(mask & ~edge.allowed):
                 cost, condition = self._cost(edge, bit)
                 is_plausible &= cost < UNSUITABLE
                 unproven.append((condition.key, bit))

@@ -75,14 +75,15 @@ def _all_languages() -> tuple[str, ...]:
 
 @functools.lru_cache(maxsize=2**15)
 def _mentions(element: str, text: str, languages: tuple[str, ...]) -> list[Mention]:
-    """As it is given, if the text has it so. A word may have an ending: "mugs"."""
+    """As it is given, if the text has it so. Letters may cling to it: "mugs", "INV2041"."""
     found = [one for one in find_mentions(element, text, languages) if one.renderings]
-    if not element[0].isalpha():
-        return found
-    if found or len(element) < LONGEST_BY_CHANCE:
+    if found and element[0].isalpha():
         return [one for one in found if AS_GIVEN in one.renderings] or found
-    stems = regex.finditer(rf"(?<!\w){regex.escape(element)}(?=\p{{L}}{{1,4}}\b)", text)
-    return [Mention(*stem.span(), (AS_GIVEN,)) for stem in stems]
+    if found or len(element) < LONGEST_BY_CHANCE:
+        return found
+    glued = r"(?<=\p{L})%s(?!\w)" if element.isdigit() else r"(?<!\w)%s(?=\p{L}{1,4}\b)"
+    places = regex.finditer(glued % regex.escape(element), text)
+    return [Mention(*place.span(), (AS_GIVEN,)) for place in places]
 
 
 def _outermost(facts: Facts, text: str, languages: tuple[str, ...]) -> list[Match]:

@@ -81,7 +81,7 @@ def template_of(pieces: tuple[Piece, ...]) -> tuple[str, ...]:
     return tuple(template)
 
 
-@attrs.frozen
+@attrs.frozen(eq=False)
 class Codes:
     """Which values have wording of their own. Such a value's wording serves no other value."""
 

@@ -1,6 +1,7 @@
 """Says inputs with the sentences of approved rows."""
 
 import functools
+import itertools
 import unicodedata
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -9,11 +10,11 @@ import cattrs
 
 from il_nlg.plugins.nlg.approved.facts import Facts, Name, facts_of
 from il_nlg.plugins.nlg.approved.features import orders_of
-from il_nlg.plugins.nlg.approved.graph import FINAL, Edge, Graph
+from il_nlg.plugins.nlg.approved.graph import Edge, Graph
 from il_nlg.plugins.nlg.approved.guessing import ANYWHERE, Guesser
 from il_nlg.plugins.nlg.approved.matches import Match, MatchedRow, find_matches
 from il_nlg.plugins.nlg.approved.reading import Piece, Reading, Slot, read_rows, template_of
-from il_nlg.plugins.nlg.approved.writing import MayBeCode, Writer
+from il_nlg.plugins.nlg.approved.writing import MayBeCode, Place, Writer, places_in
 from il_nlg.plugins.nlg.mr.syntax import format_mr, parse_mr
 from il_nlg.plugins.nlg.mr.types import AnyMR
 from il_nlg.plugins.nlg.renderings import Rendering
@@ -42,11 +43,20 @@ class Text(NamedTuple):
     approved: bool
 
 
+class PlannedSentence(NamedTuple):
+    gap: str
+    """The spaces or line breaks before it."""
+    words: list[str]
+    """Before, between and after its places."""
+    places: list[Place]
+    template: tuple[str, ...]
+
+
 class Plan(NamedTuple):
     """How to say the inputs that have one mask."""
 
-    sentences: list[tuple[str, tuple[Piece, ...]]]
-    """Each with the gap before it. There are none if no path was found."""
+    sentences: list[PlannedSentence]
+    """There are none if no path was found."""
     is_plausible: bool
     unproven: tuple[Hashable, ...]
 
@@ -121,22 +131,21 @@ class Wording:
         if facts.key in self._latest:
             return ()
         plan = self.plan(facts)
-        slots = (piece for _, pieces in plan.sentences for piece in pieces if piece.right)
-        return (
-            *plan.unproven,
-            *(d for one in slots for d in self._writer.write(one, facts).doubts),
-        )
+        places = (place for sentence in plan.sentences for place in sentence.places)
+        doubts = (doubt for place in places for doubt in self._writer.write(place, facts).doubts)
+        return (*plan.unproven, *doubts)
 
     def sentences_in(self, reading: Reading | None) -> list[SentenceUse]:
         """Those of a row, which may be one that this wording lacks."""
         if reading is None:
             return []
         return [
-            self._use(reading.row.text[slice(*one.place)], one.pieces) for one in reading.sentences
+            self._use(reading.row.text[slice(*one.place)], template_of(one.pieces))
+            for one in reading.sentences
         ]
 
-    def _use(self, text: str, pieces: tuple[Piece, ...]) -> SentenceUse:
-        return SentenceUse(text, template_of(pieces), template_of(pieces) not in self.templates)
+    def _use(self, text: str, template: tuple[str, ...]) -> SentenceUse:
+        return SentenceUse(text, template, template not in self.templates)
 
     def _unknown(self, facts: Facts) -> Iterator[Hashable]:
         """The acts, attributes and orders of acts that no row has."""
@@ -171,29 +180,20 @@ class Wording:
         return self._plan_of(guess.path, guess.is_plausible, guess.unproven or [mask])
 
     def _plan_of(self, path: list[Edge], is_plausible: bool, unproven: Iterable[Hashable]) -> Plan:
-        sentences: list[tuple[str, tuple[Piece, ...]]] = []
-        for edge in path:
-            if edge.piece.left:
-                gap, pieces = sentences.pop()
-                sentences.append((gap, (*pieces, edge.piece)))
-            elif edge.piece != FINAL:
-                gap = edge.gap or " " * (edge.source == ANYWHERE)
-                sentences.append((gap if sentences else "", (edge.piece,)))
-        templates = (template_of(pieces) for _, pieces in sentences)
-        new = [template for template in templates if template not in self.templates]
+        sentences = list(_planned_sentences(path))
+        new = [one.template for one in sentences if one.template not in self.templates]
         return Plan(sentences, is_plausible, tuple(dict.fromkeys((*new, *unproven))))
 
     def _filled(self, plan: Plan, facts: Facts) -> tuple[Text, list[Hashable]]:
         """Also the doubts about how its values are written."""
         whole, sentences, doubts = "", [], list[Hashable]()
-        for gap, pieces in plan.sentences:
-            sentence = ""
-            for piece in pieces[:-1]:
-                written = self._writer.write(piece, facts)
-                sentence += piece.words + written.text
+        for gap, (text, *rest), places, template in plan.sentences:
+            for place, words in zip(places, rest, strict=True):
+                written = self._writer.write(place, facts)
+                text += written.text + words
                 doubts += written.doubts
-            sentences.append(self._use(sentence + pieces[-1].words, pieces))
-            whole += gap + sentences[-1].text
+            sentences.append(self._use(text, template))
+            whole += gap + text
         return Text(whole, sentences, not (doubts or plan.unproven)), doubts
 
     def save(self) -> dict[str, Any]:
@@ -227,3 +227,16 @@ class Wording:
 
 def _slots_of(path: Iterable[Edge]) -> set[Slot]:
     return {edge.piece.right for edge in path if edge.piece.right}
+
+
+def _planned_sentences(path: Sequence[Edge]) -> Iterator[PlannedSentence]:
+    starts = [number for number, edge in enumerate(path) if edge.piece.left is None]
+    for start, stop in itertools.pairwise(starts):
+        gap = " " if path[start].source == ANYWHERE else path[start].gap
+        pieces = tuple(edge.piece for edge in path[start:stop])
+        yield PlannedSentence(gap if start else "", *_layout(pieces))
+
+
+@functools.lru_cache(maxsize=2**12)
+def _layout(pieces: tuple[Piece, ...]) -> tuple[list[str], list[Place], tuple[str, ...]]:
+    return [piece.words for piece in pieces], places_in(pieces), template_of(pieces)

@@ -7,13 +7,33 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from il_nlg.plugins.nlg.approved.facts import Facts, Value, fine_form_of, form_of, kind_of
-from il_nlg.plugins.nlg.approved.reading import Codes, Filling, Piece, Reading
+from il_nlg.plugins.nlg.approved.matches import MatchedRow
+from il_nlg.plugins.nlg.approved.reading import Codes, Filling, Piece, Reading, Slot
 from il_nlg.plugins.nlg.mentions import opens_sentence
 from il_nlg.plugins.nlg.renderings import AS_GIVEN, SCALES, Rendering
 from il_nlg.plugins.nlg.words import capitalised
 
 TELLING_NUMBERS = ("5", "-1234567", "1234.5", "0.125")
 """Renderings in digits that write these alike are the same."""
+
+
+class Place(NamedTuple):
+    """A slot, and the words beside it."""
+
+    slot: Slot
+    before: str
+    after: str
+    opens_sentence: bool
+
+
+def places_in(sentence: Sequence[Piece]) -> list[Place]:
+    places = []
+    for piece, following in itertools.pairwise(sentence):
+        start = piece.words if piece.left is None else f"X{piece.words}"
+        before, after = "".join(piece.words.split()[-1:]), "".join(following.words.split()[:1])
+        if piece.right:
+            places.append(Place(piece.right, before, after, opens_sentence(start, len(start))))
+    return places
 
 
 class Case(NamedTuple):
@@ -88,13 +108,15 @@ class Writer:
         self._exceptional = {attribute for attribute, _ in self._worded}
         for reading in readings:
             for sentence in reading.sentences:
-                for piece, filling in zip(sentence.pieces, sentence.fillings, strict=False):
-                    self._learn(reading, piece, filling)
+                for place, filling in zip(
+                    places_in(sentence.pieces), sentence.fillings, strict=True
+                ):
+                    self._learn(reading.row, place, filling)
         self._spaces = {key: VersionSpace(examples) for key, examples in self._examples.items()}
         self._written = functools.lru_cache(maxsize=2**14)(self._write)
 
-    def _learn(self, reading: Reading, piece: Piece, filling: Filling) -> None:
-        row, place, attribute = reading.row, _place(piece), filling.slot.name.attribute
+    def _learn(self, row: MatchedRow, place: Place, filling: Filling) -> None:
+        attribute = filling.slot.name.attribute
         value = tuple(map(row.element, filling.matches))
         for element, match in zip(value, filling.matches, strict=True):
             case = Case(place, form_of(element), element)
@@ -105,27 +127,24 @@ class Writer:
             pairs = itertools.pairwise(filling.matches)
             gaps = tuple(row.text[one.stop : other.start] for one, other in pairs)
             self._examples["gaps", attribute, len(value)].append((_list_case(place, value), [gaps]))
-        if _opens(piece):
+        if place.opens_sentence:
             first = filling.matches[0]
             plain, written = first.renderings[0].of(value[0]), row.text[first.start : first.stop]
             casings = [way for way in (capitalised, str) if way(plain or "") == written]
             self._examples["capital", attribute].append((Case(place, None, value), casings))
 
-    def write(self, piece: Piece, facts: Facts) -> Written:
-        """What fills the slot after the piece."""
-        assert piece.right
-        name, element = piece.right
+    def write(self, place: Place, facts: Facts) -> Written:
+        name, element = place.slot
         value = facts.values[name] if element is None else (facts.values[name][element],)
-        return self._written(piece, value)
+        return self._written(place, value)
 
-    def _write(self, piece: Piece, value: Value) -> Written:
-        assert piece.right
-        attribute, place = piece.right.name.attribute, _place(piece)
+    def _write(self, place: Place, value: Value) -> Written:
+        attribute = place.slot.name.attribute
         elements = [self._element(attribute, place, element) for element in value]
         gaps, doubts = self._gaps(attribute, place, value)
         doubts += [doubt for element in elements for doubt in element.doubts]
         text = "".join(one.text + gap for one, gap in zip(elements, (*gaps, ""), strict=True))
-        if _opens(piece):
+        if place.opens_sentence:
             space = self._spaces["capital", attribute]
             casings = itertools.chain.from_iterable(space.ways(Case(place, None, value)))
             texts = list(dict.fromkeys(casing(text) for casing in casings))
@@ -134,7 +153,7 @@ class Writer:
             text = texts[0] if texts else capitalised(text)
         return Written(text, tuple(doubts))
 
-    def _element(self, attribute: str, place: Hashable, element: str) -> Written:
+    def _element(self, attribute: str, place: Place, element: str) -> Written:
         space, form = self._spaces["rendering", attribute], form_of(element)
         surviving = space.ways(Case(place, form, element))
         texts = [one.of(element) for ways in surviving for one in _distinct(ways)]
@@ -149,7 +168,7 @@ class Writer:
         return Written(text, ())
 
     def _gaps(
-        self, attribute: str, place: Hashable, value: Value
+        self, attribute: str, place: Place, value: Value
     ) -> tuple[Sequence[str], list[Hashable]]:
         """What stands between a list's elements, and any doubt. A long list may be cut short."""
         if not value[1:]:
@@ -163,27 +182,19 @@ class Writer:
         return (*(middle or [", "]) * (len(value) - 2), last), [key]
 
 
-def _place(piece: Piece) -> Hashable:
-    return piece.right, *piece.words.split()[-1:]
-
-
-def _opens(piece: Piece) -> bool:
-    before = piece.words if piece.left is None else f"X{piece.words}"
-    return opens_sentence(before, len(before))
-
-
-def _list_case(place: Hashable, value: Value) -> Case:
+def _list_case(place: Place, value: Value) -> Case:
     """The last separator may suit the sound after it: "Ana e Inés"."""
     return Case(place, value[-1][:1].lower(), value[-1])
 
 
 @functools.lru_cache(maxsize=2**10)
 def _distinct(renderings: tuple[Rendering, ...]) -> list[Rendering]:
-    """Without those that write as another does. No case or leading zero is assumed unseen."""
+    """Without those that write as another does. No change of case, leading zero or ordinal is
+    assumed where the rows have shown none."""
     if any(not one.case for one in renderings):
         renderings = tuple(one for one in renderings if not one.case)
     if AS_GIVEN in renderings:
-        renderings = tuple(one for one in renderings if one.pattern != "00")
+        renderings = tuple(o for o in renderings if o.pattern != "00" and o.kind != "words")
     distinct: dict[Hashable, Rendering] = {}
     for one in renderings:
         distinct.setdefault(tuple(map(one.of, TELLING_NUMBERS)) if one.kind in SCALES else one, one)
