@@ -1,7 +1,8 @@
 """Over-generating, then reranking by the slot error rate (Wen et al. 2015)."""
 
+import itertools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 import attrs
@@ -9,6 +10,7 @@ import numpy as np
 
 from il_nlg.core import Array, Output, Policy, States, option
 from il_nlg.plugins.kit import Beam
+from il_nlg.plugins.nlg import Frame, Slot
 from il_nlg.plugins.systems.generation import Generation
 
 
@@ -44,17 +46,18 @@ class Rerank(Beam):
 
 def slot_errors(system: Generation, states: States) -> list[list[str]]:
     """For each finished state, its errors in words. The ERR that is reported does not use this."""
-    book, errors = system.codebook, []
-    names = book.tables.names.lists()
-    for instance, words in zip(states.instances, system.tokens(states).lists(), strict=True):
-        found = []
-        for slot, wanted in Counter(states.batch.instances[instance].input.slots).items():
-            own = names[book.slot[slot]]
-            said = sum(map(words.count, own))
-            if slot.verbatim:
-                found += [f"{slot} is left out"] * (wanted - said)
-                found += [f"{slot} is repeated"] * (said - wanted)
-            elif slot.attribute and own and not said:
-                found.append(f"{slot} seems to be left out")
-        errors.append(found)
-    return errors
+    names = dict(zip(system.codebook.slot, system.codebook.tables.names.lists(), strict=True))
+    frames = (states.batch.instances[number].input for number in states.instances)
+    texts = system.tokens(states).lists()
+    return [list(_errors(frame, words, names)) for frame, words in zip(frames, texts, strict=True)]
+
+
+def _errors(frame: Frame, words: list[int], names: Mapping[Slot, list[int]]) -> Iterator[str]:
+    """A slot is said by its placeholder, or else by any of the words that name it."""
+    for slot, wanted in Counter(frame.slots).items():
+        said = sum(map(words.count, names[slot]))
+        if slot.verbatim:
+            error = f"{slot} is left out" if said < wanted else f"{slot} is repeated"
+            yield from itertools.repeat(error, abs(wanted - said))
+        elif slot.attribute and names[slot] and not said:
+            yield f"{slot} seems to be left out"

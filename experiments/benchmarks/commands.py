@@ -1,0 +1,37 @@
+"""Whole commands with the default preset on one core, once the kernels are compiled."""
+
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from il_nlg.core import open_corpus
+from il_nlg.experiments.benchmarks.processes import PROGRAM, Usage, run
+from il_nlg.plugins.nlg import format_mr
+
+DATA = "sf-hotel"
+REPEATS = 3
+
+
+def measure() -> Iterator[tuple[str, str]]:
+    mrs = list(dict.fromkeys(format_mr(row.input) for row in open_corpus(DATA).splits["test"]))
+    with tempfile.TemporaryDirectory() as folder:
+        model, one, every = Path(folder, "model"), Path(folder, "one"), Path(folder, "every")
+        one.write_text(mrs[0], "utf-8")
+        every.write_text("\n".join(mrs), "utf-8")
+        run(PROGRAM, "train", "demo", "--out", model, "--set", "split.train_rows=50")
+        usage = run(PROGRAM, "train", DATA, "--out", model, "--jobs", 1)
+        yield f"train {DATA}", f"{_shown(usage)}, model {model.stat().st_size / 1e6:.1f} MB"
+        commands = {
+            "generate, one MR": (PROGRAM, "generate", model, one),
+            f"generate, {len(mrs)} MRs": (PROGRAM, "generate", model, every),
+            "--help": (PROGRAM, "--help"),
+            "python -c 'import numpy'": (sys.executable, "-c", "import numpy"),
+        }
+        for name, command in commands.items():
+            runs = (run(*command) for _ in range(REPEATS))
+            yield name, _shown(min(runs, key=lambda usage: usage.cpu_seconds))
+
+
+def _shown(usage: Usage) -> str:
+    return f"{usage.cpu_seconds:.2f} CPU s, {usage.gigabytes:.2f} GB"
