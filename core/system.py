@@ -97,6 +97,10 @@ class System(Part, Stepping):
         """Whether `assemble` adds text that a person vouches for. Checkers judge only the rest."""
         return False
 
+    def approved_text(self, input: Any) -> str | None:
+        """The input's output, if a person vouches for all of it."""
+        return None
+
     def instance_for(self, input: Any) -> Instance:
         """What to start from for a new input. It may not fail on one that `check` refuses."""
         return Instance(input, key=stable_hash(input))
