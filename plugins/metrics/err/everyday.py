@@ -40,7 +40,7 @@ def allow_everyday_words(
                 del known[words]
                 if letter or strays[words] > COMMON_SHARE * len(pairs):
                     common.add(words)
-                allowed = REPEATED_SHARE_OF_EVERYDAY * meant[words] - (not rare)
+                allowed = REPEATED_SHARE_OF_EVERYDAY * meant[words] - (0 if rare else 1)
             if letter or repeats[words] > allowed:
                 finder.repeatable.add(words)
     uses = [

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from il_nlg.plugins.metrics.err.plain_words import MASK, pieces_of
+from il_nlg.plugins.metrics.err.plain_words import MASK, name_words
 from il_nlg.plugins.nlg import DONT_CARE, NO, UNKNOWN, YES
 
 Polarity = str | None
@@ -95,7 +95,7 @@ def polarities(words: Sequence[str], act: str = "") -> list[Polarity]:
 
 def _negator_of_the_act(words: Sequence[str], negators: Sequence[int], act: str) -> int | None:
     """In "there is no laptop for business", `inform_no_match` has said the "no"."""
-    parts = set(pieces_of(act))
+    parts = set(name_words(act))
     for at in negators:
         before, ahead = words[max(at - 2, 0) : at], " ".join(words[at : at + 3])
         if "only" in parts:
@@ -166,7 +166,7 @@ def _mark_subjects(words: Sequence[str], verb: int, marks: list[Polarity]) -> No
         opener = words[start - 1] if start else ""
         if opener == "with" or (_VERBS | {"have", "allow", "accept"}) & set(words[start:stop]):
             # These words belong to another verb, but for the last if nothing parts it from ours.
-            start, opener = stop - (0 < stop == verb), ""
+            start, opener = stop - 1 if 0 < stop == verb else stop, ""
         marks[start:stop] = [NO] * (stop - start)
         if opener not in _JOINS:
             return

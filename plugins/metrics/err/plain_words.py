@@ -36,7 +36,7 @@ _WORD = regex.compile(r"−?[^\W_]+(?:(?<=\d)[.:]\d[^\W_]*)*\+*|[,.;!?\p{S}]")
 _BRACKETS = r"[(\[{](?:[^()\[\]{}]++%s)*+[)\]}]"
 _BRACKETED = regex.compile(_BRACKETS % ("|" + _BRACKETS % ("|" + _BRACKETS % "")))
 """Up to three deep. A recursive pattern takes minutes on a long run of opening brackets."""
-_NAME_PIECE = regex.compile(r"[^\W_]+")
+_NAME_WORD = regex.compile(r"[^\W_]+")
 
 
 def meaning_of_item(item: Item) -> Meaning:
@@ -53,13 +53,13 @@ def split_words(text: str) -> str:
 
 
 @functools.lru_cache(2**12)
-def pieces_of(name: str) -> list[str]:
+def name_words(name: str) -> list[str]:
     """The words of an act, attribute or value: `has_wifi` has two."""
-    return _NAME_PIECE.findall(name.lower())
+    return _NAME_WORD.findall(name.lower())
 
 
 def without_listings(text: str, parts: Sequence[MR]) -> str:
-    """The text without those brackets that hold nothing but pieces of the MR.
+    """The text without those brackets that hold nothing but words of the MR.
 
     To list an item, as in "(area: north)", is not to say it. "(in the north)" says it.
     """
@@ -67,10 +67,10 @@ def without_listings(text: str, parts: Sequence[MR]) -> str:
         return text
     values = [item.value.lower() for part in parts for item in part.items]
     names = [name for part in parts for name in (part.act, *(i.attribute for i in part.items))]
-    given = {piece for name in (*names, *values) for piece in pieces_of(name)}
+    given = {word for name in (*names, *values) for word in name_words(name)}
 
     def keep_or_drop(match: regex.Match[str]) -> str:
         in_a_value = any(match[0].lower() in value for value in values)
-        return match[0] if in_a_value or not given.issuperset(pieces_of(match[0])) else " , "
+        return match[0] if in_a_value or not given.issuperset(name_words(match[0])) else " , "
 
     return _BRACKETED.sub(keep_or_drop, text)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from il_nlg.core import Corpus
-from il_nlg.plugins.metrics.err.detector import Detector, Verdict
+from il_nlg.plugins.metrics.err.slot_errors import SlotErrors, Verdict
 from il_nlg.plugins.metrics.sentences import SentenceMetric
 
 VERSION = 2
@@ -23,12 +23,15 @@ class Err(SentenceMetric):
         return [list(one.faults) for one in _verdicts(corpus, split, outputs)]
 
     def signature(self, corpus: Corpus) -> str:
-        detector = Detector.of(corpus)
-        names, others = detector.skipped[:NAMED_SKIPS], len(detector.skipped) - NAMED_SKIPS
-        skips = f"|err-skips:{','.join(names)}{f'+{others}' * (others > 0)}" if names else ""
-        return f"err:v{VERSION}-{detector.source}{skips}"
+        errors = SlotErrors.of(corpus)
+        signature = f"err:v{VERSION}-{errors.source}"
+        if errors.skipped:
+            signature += f"|err-skips:{','.join(errors.skipped[:NAMED_SKIPS])}"
+        if others := errors.skipped[NAMED_SKIPS:]:
+            signature += f"+{len(others)}"
+        return signature
 
 
 def _verdicts(corpus: Corpus, split: str, outputs: Sequence[str]) -> list[Verdict]:
-    judge, rows = Detector.of(corpus).judge, corpus.splits[split]
+    judge, rows = SlotErrors.of(corpus).judge, corpus.splits[split]
     return [judge(row.input, output) for row, output in zip(rows, outputs, strict=True)]

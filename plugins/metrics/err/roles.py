@@ -5,7 +5,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from il_nlg.plugins.metrics.err.plain_words import pieces_of
+from il_nlg.plugins.metrics.err.plain_words import name_words
 from il_nlg.plugins.metrics.err.verbatim import Mentions, Place
 from il_nlg.plugins.nlg import Item
 
@@ -81,8 +81,8 @@ class Roles:
             if total := self._totals.get(neighbour, spare) - spare:
                 count = self._counts[neighbour].get(attribute, 0) - own
                 odds += math.log((count * self._size / total + SMOOTHING) / size)
-            if neighbour[0] in ("left", "right") and neighbour[1] in pieces_of(attribute):
-                odds += NAME_BONUS * (len(neighbour) == 2)
+            if neighbour[0] in ("left", "right") and neighbour[1] in name_words(attribute):
+                odds += NAME_BONUS if len(neighbour) == 2 else 0
         return odds
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from il_nlg.core import Corpus
-from il_nlg.plugins.metrics.err.detector import Detector
+from il_nlg.plugins.metrics.err.slot_errors import SlotErrors
 from il_nlg.plugins.metrics.sentences import SentenceMetric
 
 
@@ -15,6 +15,6 @@ class Unjudged(SentenceMetric):
     judges_outputs: ClassVar[bool] = False
 
     def lines(self, corpus: Corpus, split: str, outputs: Sequence[str]) -> list[Sequence[float]]:
-        coverage = Detector.of(corpus).coverage
+        coverage = SlotErrors.of(corpus).coverage
         pairs = (coverage(row.input) for row in corpus.splits[split])
         return [(len(judged) - sum(judged), len(judged)) for judged in pairs]

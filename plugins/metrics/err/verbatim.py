@@ -167,7 +167,7 @@ def _once_a_sentence(words: str, text: str) -> bool:
 
 
 def _mask_one(literal: str, text: str, mask: str, anchor: str = "") -> str:
-    """Mask the literal's first occurrence, or its first beside a piece of `anchor`."""
+    """Mask the literal's first occurrence, or its first beside a word of `anchor`."""
     start = -1
     while (start := text.find(f" {literal} ", start + 1)) >= 0:
         before, after = text[:start], text[start + len(literal) + 1 :]

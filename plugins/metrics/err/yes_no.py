@@ -7,8 +7,9 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from il_nlg.plugins.metrics.err.negation import Polarity, is_negator, short_answer
-from il_nlg.plugins.metrics.err.plain_words import MASK, pieces_of
+from il_nlg.plugins.metrics.err.plain_words import MASK, name_words
 from il_nlg.plugins.nlg import NO, YES, Item
+from il_nlg.plugins.nlg.cover import greedy_cover
 
 STRAY_RATE = 0.05
 """A word is no signal of an attribute if a greater share of the texts without it have the word."""
@@ -18,6 +19,8 @@ FRESH_SHARE = 0.7
 """A further signal must mostly stand where no earlier one does: "direct" beside "connecting"."""
 PRECISION = 0.85
 """How often a word must be right to overrule English negation, or to show an invention."""
+HARM = 3
+"""An exception that spoils one text must mend so many to make up for it."""
 STEM = 5
 """Learned signals are matched by this many letters, so that "alcohol" finds "alcoholic"."""
 
@@ -96,14 +99,14 @@ class YesNo:
         stem = functools.cache(lambda word: _stem(word) if _may_signal(word) else "")
         stems = [set(map(stem, text.words)) - {""} for text, _ in texts]
         anywhere = Counter(one for some in stems for one in some)
-        in_names = Counter(piece for name in attributes for piece in set(pieces_of(name)))
+        in_names = Counter(word for name in attributes for word in set(name_words(name)))
         having = defaultdict(list)
         for some, (_, items) in zip(stems, texts, strict=True):
             for attribute in {item.attribute for item in items}:
                 having[attribute].append(some)
         for attribute in sorted(attributes):
             together = Counter(one for some in having[attribute] for one in some)
-            named = {stem(p) for p in pieces_of(attribute) if in_names[p] == 1} - {""}
+            named = {stem(p) for p in name_words(attribute) if in_names[p] == 1} - {""}
             others = len(texts) - len(having[attribute])
             strays = {one: anywhere[one] - together[one] for one in (*together, *named)}
             strays = {one: count for one, count in strays.items() if count <= STRAY_RATE * others}
@@ -133,10 +136,11 @@ class YesNo:
         mends = {
             f: some for f, some in wrong.items() if len(some) >= PRECISION * (len(some) + right[f])
         }
-        while mends := {feature: some for feature, some in mends.items() if len(some) > 1}:
-            best = max(mends, key=lambda one: (len(mends[one]) - 3 * right[one], repr(one)))
-            self._exceptions.add(best)
-            mends = {feature: some - mends[best] for feature, some in mends.items()}
+
+        def merit(feature: Hashable, mended: int) -> tuple[int, str] | None:
+            return (mended - HARM * right[feature], repr(feature)) if mended > 1 else None
+
+        self._exceptions.update(feature for feature, _ in greedy_cover(mends, merit))
 
 
 def _cover(texts: Sequence[set[str]], strays: Mapping[str, int], others: int) -> set[str]:
@@ -144,21 +148,19 @@ def _cover(texts: Sequence[set[str]], strays: Mapping[str, int], others: int) ->
 
     `strays` says in how many of the `others`, the texts without the attribute, each word is.
     """
-    chosen: set[str] = set()
-    together = Counter(one for text in texts for one in text if one in strays)
-    while True:
-        fresh = Counter(one for text in texts for one in text if one in strays)
-        merits = {
-            one: count**2 / (count + strays[one])
-            for one, count in fresh.items()
-            if count >= FRESH_SHARE * together[one]
-            and count >= (3 if strays[one] else 2)
-            and count * others >= LIFT * strays[one] * len(texts)
-        }
-        if not merits:
-            return chosen
-        chosen.add(best := max(merits, key=lambda one: (merits[one], len(one), one)))
-        texts = [text for text in texts if best not in text]
+    holders = {word: {n for n, text in enumerate(texts) if word in text} for word in strays}
+    chosen, left = set(), len(texts)
+
+    def merit(word: str, fresh: int) -> tuple[float, int, str] | None:
+        fewest = max(FRESH_SHARE * len(holders[word]), 3 if strays[word] else 2)
+        if fresh < fewest or fresh * others < LIFT * strays[word] * left:
+            return None
+        return fresh**2 / (fresh + strays[word]), len(word), word
+
+    for word, covered in greedy_cover(holders, merit):
+        chosen.add(word)
+        left -= len(covered)
+    return chosen
 
 
 def _by_english_rules(signal: Signal, text: Utterance) -> Polarity:

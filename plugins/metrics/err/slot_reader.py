@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from il_nlg.core import Corpus, Row
 from il_nlg.plugins.metrics.err import negation
-from il_nlg.plugins.metrics.err.cues import Cues, phrases
 from il_nlg.plugins.metrics.err.everyday import allow_everyday_words
 from il_nlg.plugins.metrics.err.patterns import patterns_for
 from il_nlg.plugins.metrics.err.plain_words import (
     Meaning,
     meaning_of_item,
-    pieces_of,
+    name_words,
     split_words,
     without_listings,
 )
+from il_nlg.plugins.metrics.err.topics import TopicRegression, phrases
 from il_nlg.plugins.metrics.err.variants import Unfound, learn_variants
 from il_nlg.plugins.metrics.err.verbatim import Mentions, Surplus, ValueFinder
 from il_nlg.plugins.metrics.err.yes_no import Utterance, YesNo
@@ -61,7 +61,7 @@ class Sample(NamedTuple):
     utterance: Utterance
 
 
-class SlotChecker:
+class SlotReader:
     def __init__(self, corpus: Corpus, mrs: Collection[AnyMR], rows: Sequence[Row]) -> None:
         """It looks out for the values of all the MRs, and learns from the rows."""
         respell, protocol = Spelling.of(corpus).respell, protocol_of(corpus)
@@ -74,7 +74,7 @@ class SlotChecker:
         self.samples = self._learn_values(rows)
         self._reworded = set() if protocol.counted is not None else self._learn_reworded()
         texts = [phrases(*sample.utterance) for sample in self.samples]
-        self._cues = Cues(texts, [self._topics(sample) for sample in self.samples])
+        self._regression = TopicRegression(texts, [self._topics(sample) for sample in self.samples])
         self._yes_no = YesNo(self.patterns.signals)
         self._yes_no.learn_signals([(sample.utterance, sample.items) for sample in self.samples])
         self._yes_no.learn_exceptions([(one.utterance, _answers(one)) for one in self.samples])
@@ -104,7 +104,7 @@ class SlotChecker:
     def unsaid(self, sample: Sample, studied: int | None = None) -> dict[int, str]:
         """The fault of each item that has one. A studied text gives its number, to be left out."""
         text = phrases(*sample.utterance) if studied is None else studied
-        score, faults = functools.partial(self._cues.score, text=text), {}
+        score, faults = functools.partial(self._regression.score, text=text), {}
         for number, item in enumerate(sample.items):
             if item.attribute == ACT:
                 faults[number] = self._act_fault(item, sample, score)
@@ -118,7 +118,7 @@ class SlotChecker:
 
     def _is_reworded(self, meaning: Meaning, score: TopicScore) -> bool:
         return meaning in self._reworded and score(meaning) >= EVIDENT * max(
-            self._cues.usual(meaning), 0.5
+            self._regression.usual(meaning), 0.5
         )
 
     def _act_fault(self, act: Item, sample: Sample, score: TopicScore) -> str:
@@ -150,7 +150,9 @@ class SlotChecker:
         affirms = all(item.special in (None, YES) for item in sample.items)
         if affirms and self._denials and self._denials.isdisjoint(sample.acts):
             text = phrases(*sample.utterance)
-            score, act = max((self._cues.score(f"{act}()", text), act) for act in self._denials)
+            score, act = max(
+                (self._regression.score(f"{act}()", text), act) for act in self._denials
+            )
             if score >= UNMISTAKABLE:
                 yield Surplus(f"{act}()", frozenset([ACT]))
         wanted = Counter(item.attribute for item in sample.items)
@@ -212,7 +214,7 @@ class SlotChecker:
 def _denying_acts(mrs: Collection[AnyMR], texts: Sequence[tuple[AnyMR, str]]) -> set[str]:
     """Acts such as `inform_no_match`, which turn the meaning of their items round."""
     acts = {part.act for mr in mrs for part in parts_of(mr)}
-    denials = {act for act in acts if any(map(_DENYING_NAME.fullmatch, pieces_of(act)))}
+    denials = {act for act in acts if any(map(_DENYING_NAME.fullmatch, name_words(act)))}
     seen, negated = Counter[str](), Counter[str]()
     for mr, text in texts:
         [part, *others] = parts_of(mr)
@@ -234,7 +236,7 @@ def _answers(sample: Sample) -> dict[str, str]:
 
 def _shared_topics(item: Item) -> set[Hashable]:
     """Questions for `return_date` and for `pickup_date` are worded alike, as both ask a `date`."""
-    return {f"?{piece}" for piece in pieces_of(item.attribute)} if item.special == "" else set()
+    return {f"?{word}" for word in name_words(item.attribute)} if item.special == "" else set()
 
 
 def _topic_score(item: Item, sample: Sample, score: TopicScore) -> float:

@@ -23,7 +23,7 @@ def phrases(words: Sequence[str], marks: Sequence[Polarity]) -> set[str]:
     return {*marked, *map(" ".join, itertools.pairwise(marked))}
 
 
-class Cues:
+class TopicRegression:
     """A ridge regression from a text's phrases to its topics: acts, questions, reworded values.
 
     Texts with a topic are fitted to score 1, and others 0. Least squares gives each studied

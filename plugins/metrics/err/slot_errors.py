@@ -8,9 +8,9 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from il_nlg.core import Corpus, Row
-from il_nlg.plugins.metrics.err.checker import ACT, CONTRADICTED, Sample, SlotChecker
 from il_nlg.plugins.metrics.err.plain_words import meaning_of_item
 from il_nlg.plugins.metrics.err.roles import Roles
+from il_nlg.plugins.metrics.err.slot_reader import ACT, CONTRADICTED, Sample, SlotReader
 from il_nlg.plugins.metrics.err.verbatim import Surplus
 from il_nlg.plugins.nlg import NO, YES, AnyMR, Item, Triples, items_of, parts_of, protocol_of
 
@@ -36,40 +36,40 @@ class Verdict(NamedTuple):
     """How many items were looked for."""
 
 
-class Detector:
+class SlotErrors:
     def __init__(self, corpus: Corpus) -> None:
         self._protocol = protocol_of(corpus)
         rows = [row for split in corpus.splits.values() for row in split]
         mrs = {row.input for row in rows}
-        self._checker = checker = SlotChecker(corpus, mrs, _studied(rows))
-        self.source = checker.patterns.source
+        self._reader = reader = SlotReader(corpus, mrs, _studied(rows))
+        self.source = reader.patterns.source
         self._seen: Counter[Hashable] = Counter()
         self._found: Counter[Hashable] = Counter()
         self._contradicted: Counter[Hashable] = Counter()
-        for number, sample in enumerate(checker.samples):
-            unsaid = checker.unsaid(sample, number)
+        for number, sample in enumerate(reader.samples):
+            unsaid = reader.unsaid(sample, number)
             for at, item in enumerate(sample.items):
                 for key in (_kind(item), meaning_of_item(item)):
                     self._seen[key] += 1
                     self._found[key] += at not in unsaid
                     self._contradicted[key] += unsaid.get(at) == CONTRADICTED
-        self._learn_habits(checker.samples)
+        self._learn_habits(reader.samples)
         self._is_judged = functools.cache(self._can_judge)
-        self._roles = Roles([(one.items, one.mentions) for one in checker.samples], self._is_judged)
-        items = {item for mr in mrs for item in checker.items(mr)}
+        self._roles = Roles([(one.items, one.mentions) for one in reader.samples], self._is_judged)
+        items = {item for mr in mrs for item in reader.items(mr)}
         self.skipped = sorted({_name(item) for item in items if not self._is_judged(item)})
         """The acts and attributes of which some or all items are not judged."""
         self.judge = functools.lru_cache(2**16)(self._judge)
 
     @staticmethod
-    def of(corpus: Corpus) -> "Detector":
-        if "detector" not in corpus.cache:
-            corpus.cache["detector"] = Detector(corpus)
-        return corpus.cache["detector"]
+    def of(corpus: Corpus) -> "SlotErrors":
+        if "slot errors" not in corpus.cache:
+            corpus.cache["slot errors"] = SlotErrors(corpus)
+        return corpus.cache["slot errors"]
 
     def coverage(self, mr: AnyMR) -> list[bool]:
         """For each item, whether it is judged."""
-        return [self._is_judged(item) for item in self._checker.items(mr)]
+        return [self._is_judged(item) for item in self._reader.items(mr)]
 
     def _learn_habits(self, samples: Sequence[Sample]) -> None:
         """Stray numbers, negated values and repeated names are no fault where people have them."""
@@ -99,26 +99,27 @@ class Detector:
     def _can_judge(self, item: Item) -> bool:
         listed, literal = self._protocol.counted, item.special is None and item.attribute != ACT
         if literal and listed is not None:
-            return item.attribute in listed or self._checker.is_declared(item)
-        if self._checker.is_declared(item):
+            return item.attribute in listed or self._reader.is_declared(item)
+        if self._reader.is_declared(item):
             return True
         seen, found = self._seen[meaning_of_item(item)], self._found[meaning_of_item(item)]
         # A value of an attribute that no studied text has is expected to be copied.
-        usual = (self._found[_kind(item)] + literal) / (self._seen[_kind(item)] + literal or 1)
+        prior = 1 if literal else 0
+        usual = (self._found[_kind(item)] + prior) / max(self._seen[_kind(item)] + prior, 1)
         needed = FOUND_SHARE if literal or item.special in (YES, NO) else FOUND_SHARE_OF_OTHERS
         return found == seen > 0 or found + PRIOR_ROWS * usual >= needed * (seen + PRIOR_ROWS)
 
     def _judge(self, mr: AnyMR, text: str) -> Verdict:
-        checker = self._checker
+        reader = self._reader
         numbered = _number_placeholders(mr, text) if self._protocol.name == "bagel" else text
-        sample = checker.read(mr, numbered)
-        items, unsaid = sample.items, checker.unsaid(sample)
+        sample = reader.read(mr, numbered)
+        items, unsaid = sample.items, reader.unsaid(sample)
         if self._negating_acts.isdisjoint(sample.acts):
             unsaid |= dict.fromkeys(_negated_values(sample), CONTRADICTED)
         # Each subject of some triples may be named in every sentence about it.
         surplus = [
             one
-            for one in (*sample.mentions.surplus, *checker.strays(sample))
+            for one in (*sample.mentions.surplus, *reader.strays(sample))
             if self._is_fault(one, sample.acts) and not (one.repeated and isinstance(mr, Triples))
         ]
         if self._numbers_count:
@@ -152,7 +153,7 @@ class Detector:
         if surplus.literal:
             listed = self._protocol.counted
             return listed is None or not listed.isdisjoint(surplus.attributes)
-        return not self._checker.patterns.everyday.fullmatch(surplus.words)
+        return not self._reader.patterns.everyday.fullmatch(surplus.words)
 
 
 def _studied(rows: Iterable[Row]) -> list[Row]:
