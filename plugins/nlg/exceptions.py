@@ -45,7 +45,8 @@ class Exceptions:
 def _context(words: Sequence[str], position: int, width: int) -> str:
     """The word and the one before it, with `width` more, taken from the right and left in turn."""
     start, stop = position - 1 - width // 2, position + 1 + (width + 1) // 2
-    return " ".join(words[n] if 0 <= n < len(words) else "" for n in range(start, stop))
+    before, after = [""] * -start, [""] * (stop - len(words))
+    return " ".join([*before, *words[max(start, 0) : stop], *after])
 
 
 def _by_context(uses: Iterable[Use], width: int) -> dict[str, list[Use]]:

@@ -4,7 +4,6 @@ A few rules give each word's spelling and the space before it. Where training wr
 an exception that is known by the words around it overrides them.
 """
 
-import itertools
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -44,8 +43,6 @@ class Orthography:
     """How a folded value is written after each word, where that is not as the MR has it."""
     stops: dict[str, dict[str, str]]
     """By act and by the first word of the last sentence, or "" for any: the final punctuation."""
-    derived: set[str]
-    """The suffixes that values took, each after the value's last word, as in `moderate -ly`."""
     capitalises_values: bool = False
     """Whether a value that opens a sentence gets a capital."""
     has_plurals: bool = False
@@ -116,15 +113,6 @@ class Orthography:
         is_apart = self.tokenised and word not in self.joins_left
         return self.english and is_apart and word in english.SUFFIXES
 
-    def coins_a_word(self, words: Sequence[str], values: Mapping[str, Sequence[str]]) -> bool:
-        """Whether a value gets a suffix, other than the plural's, that it never had."""
-        return any(
-            f"{fold(value).split()[-1]} {suffix}" not in self.derived
-            for word, suffix in itertools.pairwise(words)
-            if self.is_suffix(suffix) and suffix != "-s"
-            for value in values.get(word, ())
-        )
-
     def _spelt(self, words: Sequence[str]) -> list[Spelt]:
         plain = self.plain(words)
         return [
@@ -185,11 +173,16 @@ def _ends_the_word_before(
     """A value may bring its own noun, clitic or stop: soul food, Rosa's, Ho! So may "a.m."."""
     if not position or is_placeholder(word := words[position]):
         return False
-    before, is_value = fold(bare[position - 1]), is_placeholder(words[position - 1])
+    previous = position - 1
+    while word == "." and previous and words[previous] == ".":
+        previous -= 1
+    before, is_value = fold(bare[previous]), is_placeholder(words[previous])
     if word == ".":
         return not gap and ends_with_stop(before, is_value=is_value)
-    ending = f"'{word[1:]}" if word[0] in "'’" and word[1:] else f" {word}"
-    return is_value and before.replace("’", "'").endswith(ending)
+    if word[0] in "'’":
+        return is_value and len(word) > 1 and before.replace("’", "'").endswith(f"'{word[1:]}")
+    # The article in "at Gate A a boat waits" is no part of the value.
+    return is_value and len(word) > 1 and before.endswith(f" {word}")
 
 
 def _starts_the_value_after(words: Sequence[str], bare: Sequence[str], position: int) -> bool:

@@ -39,7 +39,7 @@ SLIPS, LONE_WORDINGS = 0.01, 200
 most so many wordings can't be compared. Then one row makes an exception."""
 FEWEST_FOR_A_HABIT = 5
 """Otherwise so many rows must agree on one, or it is taken for a slip."""
-MOST_TEXTS = 4000
+MOST_TEXTS = 2500
 """The distinct texts that are searched for exceptions."""
 CLOSING = ")]”»%"
 UNCLEAR = "<?>"
@@ -72,7 +72,6 @@ def learn_orthography(rows: Sequence[Delexicalised], is_english: bool) -> Orthog
         touching.joins_right(),
         _learn_forms(rows, is_english, keeps_to_a_style),
         _learn_stops(texts),
-        _derived(rows),
         capitalises_values=capitalises and openings[CAPITALISED_VALUE] >= openings[VALUE],
         has_plurals=touching.plurals > 0,
         tokenised=touching.is_tokenised or not touching.left["."],
@@ -207,16 +206,6 @@ def _learn_stops(texts: Counter[_Text]) -> dict[str, dict[str, str]]:
         act: {opening: counts.most_common(1)[0][0] for opening, counts in by_opening.items()}
         for act, by_opening in marks.items()
         if by_opening[""].total() >= STOPPED_SHARE * sizes[act]
-    }
-
-
-def _derived(rows: Sequence[Delexicalised]) -> set[str]:
-    return {
-        f"{fold(value).split()[-1]} {suffix}"
-        for row in rows
-        for position, (_, value) in row.values.items()
-        for suffix in row.pair.words[position + 1 : position + 2]
-        if suffix[0] == "-"
     }
 
 

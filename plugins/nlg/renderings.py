@@ -24,8 +24,8 @@ SCALES = {"digits": Decimal(1), "cents": Decimal("0.01"), "percent": Decimal(100
 CASES: dict[str, Callable[[str], str]] = {
     "": str,
     "lower": str.lower,
-    "capital": capitalised,
     "title": lambda text: " ".join(map(capitalised, text.split(" "))),
+    "capital": capitalised,
     "upper": str.upper,
 }
 

@@ -8,7 +8,7 @@ from il_nlg.core import Output, States
 from il_nlg.plugins.nlg.frames import Frame, Slot
 from il_nlg.plugins.nlg.mr.types import MR, Item
 from il_nlg.plugins.nlg.orthography import Orthography
-from il_nlg.plugins.nlg.values import ValueKinds, frame_of, sightings
+from il_nlg.plugins.nlg.values import ValueKinds, find_items, frame_of
 from il_nlg.plugins.nlg.words import UNWORDED, fold
 from il_nlg.plugins.systems.generation.prepare.vocabulary import Vocabulary
 
@@ -21,7 +21,7 @@ class Request(NamedTuple):
     frame: Frame
     items: list[Item]
     slots: list[Slot]
-    """Of each item."""
+    """The slot of each item."""
     values: dict[str, list[str]]
     """The verbatim values, by placeholder."""
     unsayable: list[Item]
@@ -29,11 +29,13 @@ class Request(NamedTuple):
 
 
 class Realiser:
+    """Takes an MR's values out before decoding, and puts them into the decoded words."""
+
     def __init__(self, kinds: ValueKinds, vocabulary: Vocabulary, orthography: Orthography) -> None:
         self.orthography = orthography
         self._kinds, self._acts, self._slots = kinds, vocabulary.acts, set(vocabulary.slots)
         self._verbatim = {s.attribute: s for s in reversed(vocabulary.slots) if s.verbatim}
-        """For a value whose trait lost all its training rows."""
+        """A slot of each attribute, for a value whose trait lost all its training rows."""
 
     def request(self, mr: MR) -> Request:
         return self._request(mr.act, self._kinds.items(mr), [])
@@ -77,7 +79,7 @@ class Realiser:
     def repeated_values(self, request: Request, text: str) -> Iterator[str]:
         """The verbatim values, folded, that the text has more often than the MR."""
         wanted = Counter(fold(item.value) for item in request.items)
-        found = sightings(request.items, fold(text))
-        for item, slot, (places, exact) in zip(request.items, request.slots, found, strict=True):
-            if slot.verbatim and exact and len(places) > wanted[fold(item.value)]:
+        matches = find_items(request.items, fold(text))
+        for item, slot, match in zip(request.items, request.slots, matches, strict=True):
+            if slot.verbatim and match.exact and len(match.places) > wanted[fold(item.value)]:
                 yield fold(item.value)
