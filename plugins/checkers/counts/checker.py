@@ -15,7 +15,7 @@ from il_nlg.plugins.checkers.counts.repetition import repeated_runs
 from il_nlg.plugins.checkers.counts.tuning import VERSION
 from il_nlg.plugins.nlg.mr.types import AnyMR, parts_of
 from il_nlg.plugins.nlg.rendering_choice import learn_renderings
-from il_nlg.plugins.nlg.renderings import is_impossible_date
+from il_nlg.plugins.nlg.renderings import is_impossible_date, is_impossible_time
 from il_nlg.plugins.nlg.values import ValueKinds, find_lists, learn_joins_and_specials
 from il_nlg.plugins.nlg.words import UNWORDED
 
@@ -44,7 +44,7 @@ class Counts(Checker):
         if analysis.reading.is_empty:
             return [Fault("missing", "the text is empty")]
         found = [fault for name in DETECTORS for fault, odds in weighed(name, analysis) if odds > 0]
-        return list(dict.fromkeys([*_impossible_values(input), *found]))
+        return list(dict.fromkeys([*self._impossible_values(input), *found]))
 
     def risk(self, input: AnyMR, text: str) -> float:
         """Smooth, and near 0 for a right text. It has no bound for a text that runs on."""
@@ -64,6 +64,16 @@ class Counts(Checker):
         if any(doubt.startswith(UNWORDED) for doubt in output.doubts):
             return output
         return super().doubted(input, output)
+
+    def _impossible_values(self, input: AnyMR) -> Iterator[Fault]:
+        """No text of such an MR can be right, however faithfully it copies the value."""
+        for attribute, value in (item for part in parts_of(input) for item in part.items):
+            renderings = self._learned.reader.kinds.renderings.get(attribute, ())
+            if is_impossible_date(value):
+                yield Fault("impossible", f"{attribute}={value} is no date of the calendar")
+            # 25:10 may be a duration, unless the attribute is written as a time of day.
+            elif is_impossible_time(value) and any(one.kind == "time" for one in renderings):
+                yield Fault("impossible", f"{attribute}={value} is no time of day")
 
     def _analysis(self, input: AnyMR, text: str) -> Analysis:
         reading = self._learned.reader.read(parts_of(input), text)
@@ -96,13 +106,6 @@ class Counts(Checker):
             self._learned = converter.structure(saved.values, Learned)
         except (LookupError, TypeError, AttributeError, ValueError) as error:
             raise ValueError(f"the checker's tables are unsound: {error!r}") from None
-
-
-def _impossible_values(input: AnyMR) -> Iterator[Fault]:
-    """No text of such an MR can be right, however faithfully it copies the value."""
-    for attribute, value in (item for part in parts_of(input) for item in part.items):
-        if is_impossible_date(value):
-            yield Fault("impossible", f"{attribute}={value} is no date of the calendar")
 
 
 def _logistic(log_odds: float) -> float:

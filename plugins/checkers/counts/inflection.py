@@ -46,7 +46,8 @@ def learn_inflection(readings: Sequence[Reading]) -> Inflection:
 
 def _changes(value: Sequence[str], mention: Sequence[str]) -> Iterator[tuple[str, str]]:
     for base, word in zip(value, mention, strict=False):
-        if word != base and is_form_of(word, base):
+        is_shortened = word.isalpha() and base.startswith(word)
+        if word != base and (is_shortened or is_form_of(word, base)):
             yield _endings(base, word)
 
 

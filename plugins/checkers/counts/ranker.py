@@ -45,7 +45,11 @@ def cells_of(labels: Array, context: Array) -> Array:
 
 
 def context_of(stems: Sequence[str], place: int, window: int) -> list[str]:
-    """Keys for the words of the sentence near the place, marked by their side and distance."""
+    """Keys for the words of the sentence near the place, marked by their side and distance.
+
+    The two nearest words on each side get keys of their own. Beyond a comma or a value, a word
+    is marked `/` whatever its distance.
+    """
     before, after = stems[:place][::-1], stems[place + 1 :]
     return _side_keys("<", before[:window]) + _side_keys(">", after[:window])
 
@@ -73,7 +77,8 @@ class Ranker:
     weights: Array
 
     def __attrs_post_init__(self) -> None:
-        if len(self.cells) != len(self.weights) or not self.table.size:
+        fitting = len(self.cells) == len(self.weights) and self.cells.dtype == np.int32
+        if not fitting or ((self.cells < 0) | (self.cells >= CELLS)).any():
             raise ValueError("the ranker's tables don't fit together")
 
     @functools.cached_property

@@ -37,11 +37,15 @@ SHORTEST_PART = 3
 """A part of a value is a mention of it from so many letters, and one more for each word lost."""
 
 _SPLIT_SUFFIX = regex.compile(r"(?<=\p{L}) -(?=\p{Ll}{1,3}\b)")
+"""Some corpora write "ports" as "port -s"."""
 _MARKS = {
     **dict.fromkeys([*SENTENCE_ENDS, "...", "！"], STOP),
     **dict.fromkeys("?؟？", QUESTION_MARK),
     **dict.fromkeys(",;:،，、", COMMA),
 }
+
+Value = tuple[str, ...]
+"""A value is known by its plain words, so that facts with the same value share its mentions."""
 
 
 class Word(NamedTuple):
@@ -68,27 +72,22 @@ class Reader:
 
     def read(self, parts: Sequence[MR], written: str) -> Reading:
         text = _SPLIT_SUFFIX.sub("", unicodedata.normalize("NFC", written))
-        items = [(number, item) for number, part in enumerate(parts) for item in self._items(part)]
-        valued = [item for _, item in items if item.special is None and plain_words(item.value)]
-        spellings: dict[tuple[str, ...], tuple[str, ...]] = {}
-        for item in valued:
-            spellings.setdefault(plain_words(item.value), self._spellings(item))
-        found = self._find(valued, spellings, text)
-
+        facts = [Fact.of(item, n) for n, part in enumerate(parts) for item in self._items(part)]
+        spellings = {fact.words: self._spellings(fact) for fact in facts if fact.words}
+        found = self._find(facts, spellings, text)
         words = _with_placeholders(_words(text), [s for one in found.values() for s in one.spans])
         place_of = {word.span: place for place, word in enumerate(words)}
-        facts = []
-        for number, item in items:
-            fact = Fact(item.attribute, item.value, number, item.special, said=item.special is None)
-            if item.special is None and (value := plain_words(item.value)):
-                spans, said, lacking = found[value]
-                places = tuple(place_of[span] for span in spans)
-                fact = Fact(item.attribute, item.value, number, None, value, places, said, lacking)
-            facts.append(fact)
+
+        def located(fact: Fact) -> Fact:
+            spans, said, lacking = found[fact.words]
+            return fact._replace(
+                places=tuple(place_of[s] for s in spans), said=said, lacking=lacking
+            )
+
         return Reading(
             parts,
             text,
-            facts,
+            facts=[located(fact) if fact.words else fact for fact in facts],
             words=[word.plain for word in words],
             spans=[word.span for word in words],
             value_words={w for own in spellings.values() for one in own for w in plain_words(one)},
@@ -106,14 +105,14 @@ class Reader:
         known = dict.fromkeys(itertools.chain.from_iterable(self.kinds.renderings.values()))
         return [rendering for rendering in known if rendering.kind in SHARED_RENDERINGS]
 
-    def _spellings(self, item: Item) -> tuple[str, ...]:
-        renderings = (*self.kinds.renderings.get(item.attribute, ()), *self._shared_renderings)
-        written = (item.value, *(rendering.of(item.value) for rendering in renderings))
-        return tuple(dict.fromkeys(fold(one) for one in written if one and plain_words(one)))
+    def _spellings(self, fact: Fact) -> list[str]:
+        renderings = (*self.kinds.renderings.get(fact.attribute, ()), *self._shared_renderings)
+        written = (fact.value, *(rendering.of(fact.value) for rendering in renderings))
+        return list(dict.fromkeys(fold(one) for one in written if one and plain_words(one)))
 
     def _find(
-        self, items: Sequence[Item], spellings: dict[tuple[str, ...], tuple[str, ...]], text: str
-    ) -> dict[tuple[str, ...], Mentions]:
+        self, facts: Sequence[Fact], spellings: dict[Value, list[str]], text: str
+    ) -> dict[Value, Mentions]:
         """Whole values come first, and then parts of the others among the words that are left."""
         folded, found = fold(text), {}
         matches = finding.find_values(list(spellings.values()), folded)
@@ -122,8 +121,7 @@ class Reader:
             if match.inflected:
                 spans = [s for s in spans if self.inflection.allows(own, folded[s.start : s.stop])]
             if len(spans) > 1 and " ".join(value) in self.common_words:
-                holders = [item for item in items if plain_words(item.value) == value]
-                spans = _likeliest(spans, holders, text)
+                spans = _likeliest(spans, [fact for fact in facts if fact.words == value], text)
             if spans:
                 found[value] = Mentions(spans)
         for value, own in spellings.items():
@@ -138,7 +136,7 @@ class Reader:
         """The longest run of the value's words, in any order, and those that are nowhere."""
         is_form = self.inflection.is_form
 
-        def lacking_from(value: tuple[str, ...]) -> tuple[str, ...]:
+        def lacking_from(value: Value) -> tuple[str, ...]:
             return tuple(one for one in value if not any(is_form(w.plain, one) for w in words))
 
         def is_free_part(word: Word) -> bool:
@@ -159,7 +157,7 @@ class Reader:
 
 
 def learn_reader(rows: Sequence[Row], kinds: ValueKinds) -> tuple[Reader, list[Reading]]:
-    """Also how it reads the rows."""
+    """The reader, and how it reads the rows."""
     naive = Reader(kinds, Inflection(is_free=True), common_words=set())
     readings = [naive.read(parts_of(row.input), row.reference) for row in rows]
     uses = Counter(word for one in readings for word in set(one.words) - one.value_words)
@@ -173,7 +171,7 @@ def learn_reader(rows: Sequence[Row], kinds: ValueKinds) -> tuple[Reader, list[R
 
 @functools.lru_cache(2**12)
 def _words(text: str) -> list[Word]:
-    """With the punctuation marks among them."""
+    """The words and the punctuation marks, in order."""
     plain, spans = finding.plain_words(fold(text))
     words = [Word(Stretch(*span), word) for span, word in zip(spans, plain, strict=True)]
     for start, stop in tokens(text):
@@ -183,17 +181,18 @@ def _words(text: str) -> list[Word]:
 
 
 def _with_placeholders(words: Sequence[Word], mentions: Sequence[Stretch]) -> list[Word]:
+    """The words, with VALUE in place of those of each mention."""
     hidden = {position for start, stop in mentions for position in range(start, stop)}
     rest = (word for word in words if hidden.isdisjoint((word.span.start, word.span.stop - 1)))
     return sorted([*rest, *(Word(span, VALUE) for span in mentions)])
 
 
-def _likeliest(spans: Sequence[Stretch], holders: Sequence[Item], text: str) -> list[Stretch]:
-    """A use of a common word for each item that holds it: those that look most like it."""
+def _likeliest(spans: Sequence[Stretch], holders: Sequence[Fact], text: str) -> list[Stretch]:
+    """A use of a common word for each fact that holds it: those that look most like a value."""
     names = [
         word.span.start
         for word in _words(text)
-        if any(is_part_of_name(item.attribute, word.plain) for item in holders)
+        if any(is_part_of_name(fact.attribute, word.plain) for fact in holders)
     ]
 
     def rank(span: Stretch) -> tuple[bool, bool, int]:

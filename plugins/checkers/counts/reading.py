@@ -7,7 +7,7 @@ from typing import NamedTuple
 import attrs
 
 from il_nlg.plugins.nlg import finding
-from il_nlg.plugins.nlg.mr.types import MR, SUBJECT
+from il_nlg.plugins.nlg.mr.types import MR, SUBJECT, Item
 from il_nlg.plugins.nlg.words import Stretch, in_words
 
 VALUE = "<>"
@@ -25,6 +25,7 @@ class Fact(NamedTuple):
     part: int
     """The number of the act or subject that has it."""
     special: str | None
+    """Yes, no or the like, or "" for no value. None for a value that a text can copy."""
     words: tuple[str, ...] = ()
     """Of the value. A special value has none."""
     places: tuple[int, ...] = ()
@@ -33,6 +34,14 @@ class Fact(NamedTuple):
     """Whether the text has the whole value."""
     lacking: tuple[str, ...] = ()
     """The value's words that the text has nowhere."""
+
+    @staticmethod
+    def of(item: Item, part: int) -> "Fact":
+        """Before its value is looked for. One that has no word, such as `-`, counts as said."""
+        if item.special is not None:
+            return Fact(item.attribute, item.value, part, item.special)
+        words = plain_words(item.value)
+        return Fact(item.attribute, item.value, part, None, words, said=not words)
 
     def __str__(self) -> str:
         if self.attribute == SUBJECT:

@@ -38,7 +38,7 @@ class WordCounts:
     """The words that turn a yes into a no."""
 
     def __attrs_post_init__(self) -> None:
-        for counts in attrs.astuple(self, recurse=False)[:-1]:
+        for counts in self.in_values, self.in_wording, self.repeated, self.given, self.unsaid:
             if not all(isinstance(count, int) and 0 <= count < 2**31 for count in counts.values()):
                 raise ValueError("a count of words is no count")
 

@@ -44,7 +44,7 @@ class Concept(NamedTuple):
 
 
 def concepts_of_value(fact: Fact) -> list[Concept]:
-    """None for a value that the text has as it is, since that brings no other words."""
+    """Those of its own attribute and of any. A value that is said as it stands brings no words."""
     if fact.special is not None:
         return [Concept("special", name, fact.special) for name in (fact.attribute, "")]
     if fact.said:
@@ -90,7 +90,7 @@ class WordRates:
             raise ValueError("the table of rates is too large")
         if (len(self.chance), len(self.rows)) != (phrases + 1, concepts):
             raise ValueError("the tables of rates don't fit together")
-        if (self.chance <= 0).any() or (self.table < 0).any():
+        if (self.chance <= 0).any() or (self.rows <= 0).any() or (self.table < 0).any():
             raise ValueError("a rate is too low")
 
     @functools.cached_property
@@ -123,10 +123,11 @@ class WordRates:
         return (self.table * self.signals).sum(axis=0)
 
     def lines(self, phrases: Iterable[str]) -> list[int]:
+        """Their lines in `table`. An unknown phrase gets the last."""
         return [self._line.get(phrase, -1) for phrase in phrases]
 
     def columns(self, concepts: Iterable[Concept]) -> list[int]:
-        """Of those that training had."""
+        """The columns in `table` of those concepts that training had."""
         return [self._column[concept] for concept in concepts if concept in self._column]
 
     @functools.cached_property

@@ -24,6 +24,10 @@ def pairs():
         yield f"balance(bal={number})", f"Your balance is ${number}."
         yield f"refund(eur={number})", f"We paid back €{number:,.2f} to you."
         yield f"hold(date={day})", f"We keep it until March {day.day}."
+        yield (
+            f"call(at={13 + number % 9}:{day.day + 10})",
+            f"We call at {1 + number % 9}:{day.day + 10} pm.",
+        )
         yield "bye()", "Thank you and goodbye."
 
 
@@ -47,6 +51,7 @@ def doubts(model, mr, text):
         ("Bath", "Bathgate"),
         ("Niger", "Nigeria"),
         ("New Port", "New Porto"),
+        ("Old Bathgate", "Old Bath"),
     ],
 )
 def test_another_name_with_the_same_start_is_no_form_of_the_value(model, value, said):
@@ -118,3 +123,8 @@ def test_a_date_that_the_calendar_lacks_gets_a_doubt_whoever_wrote_the_text(mode
     [[output]] = model.write([parse_mr(f"hold(date='{date}')")])
     for found in output.doubts, doubts(model, f"hold(date='{date}')", f"We keep it until {date}."):
         assert any(f"date={date}" in doubt and "calendar" in doubt for doubt in found)
+
+
+def test_a_time_that_the_day_lacks_gets_a_doubt(model):
+    assert doubts(model, "call(at=23:10)", "We call at 11:10 pm.") == []
+    assert "at=25:10 is no time of day" in doubts(model, "call(at=25:10)", "We call at 25:10.")

@@ -45,6 +45,7 @@ def likeliest_claim(analysis: Analysis) -> Iterator[Suspect]:
     gains = by_phrase.sum(axis=0) - rates.phrase_totals + log_priors
     eligible = (rates.rows >= FEWEST_ROWS) & (rates.signal_totals >= FEWEST_SIGNALS)
     eligible[alignment.columns] = False
+    # The words of an attribute that training lacked are easily taken for those of a known one.
     attributes = [Concept("attribute", fact.attribute) for fact in reading.facts]
     for column in np.argsort(-gains):
         if eligible[column] and (claim := _claim(rates.concepts[column])):

@@ -14,6 +14,7 @@ POLARITIES = (YES, NO, DONT_CARE, UNKNOWN)
 NAME_BONUS = 0.5
 """How much a word of an attribute's own name is preferred as the place where it is said."""
 LEAST_CHANCE = 1e-4
+"""No number of negators is taken to be less likely than this."""
 MOST_NEGATORS = 9
 """Of the negators in a text, no more than so many count."""
 
@@ -60,9 +61,8 @@ def _cells_by_polarity(analysis: Analysis, fact: Fact, context: list[str]) -> di
     for polarity in POLARITIES:
         concept = Concept("special", fact.attribute, polarity)
         if polarity in (YES, NO, fact.special) or analysis.statistics.word_rates.columns([concept]):
-            cells[polarity] = cells_of(
-                hashed([f"={polarity}", f"{fact.attribute}={polarity}"]), keys
-            )
+            labels = hashed([f"={polarity}", f"{fact.attribute}={polarity}"])
+            cells[polarity] = cells_of(labels, keys)
     return cells
 
 
@@ -89,6 +89,7 @@ def _context(analysis: Analysis, fact: Fact) -> list[str]:
 
 
 def _keys(analysis: Analysis, stems: Sequence[str], anchor: int) -> list[str]:
+    """A key that every text has, then keys for the anchor, every word, and the words near by."""
     anywhere = dict.fromkeys(f"any {place < anchor} {stem}" for place, stem in enumerate(stems))
     near = context_of(stems, anchor, analysis.tuning.window)
     return ["", f"at {stems[anchor]}", *anywhere, *near]
