@@ -34,6 +34,7 @@ from .loop import Groundwork as Groundwork
 from .loop import prepare as prepare
 from .loop import run_epochs as run_epochs
 from .model import Model as Model
+from .model import Result as Result
 from .model import load as load
 from .model_file import StoredModel as StoredModel
 from .options import Part as Part

@@ -1,9 +1,10 @@
 """A trained model: how it puts inputs into words, and how it is saved and loaded."""
 
 import itertools
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 
@@ -19,6 +20,16 @@ from il_nlg.core.system import Output, Saved, System
 from il_nlg.core.threads import in_threads
 
 INPUTS_AT_ONCE = 256
+
+
+class Result(NamedTuple):
+    """What a model says for one input."""
+
+    text: str | None
+    """None if there is an error."""
+    doubts: tuple[str, ...] = ()
+    approved: bool = False
+    error: str = ""
 
 
 @attrs.frozen(eq=False)
@@ -41,9 +52,25 @@ class Model:
         _refuse_a_single_text(inputs)
         return self.predict([self.read(input) for input in inputs])
 
+    def say(self, inputs: Iterable[Any]) -> list[Result]:
+        """Like `generate`, with doubts and approval. A bad input gets an error of its own."""
+        _refuse_a_single_text(inputs)
+        results, parsed = dict[int, Result](), dict[int, Any]()
+        for number, input in enumerate(inputs):
+            try:
+                parsed[number] = self.read(input)
+            except InputError as error:
+                results[number] = Result(None, error=str(error))
+        for number, (best, *_) in zip(parsed, self.write([*parsed.values()]), strict=True):
+            approved = best.text == self.system.approved_text(parsed[number])
+            results[number] = Result(best.text, best.doubts, approved)
+        return [results[number] for number in sorted(results)]
+
     @blaming_plugins()
     def read(self, input: Any) -> Any:
-        """Parse an input if it is text, and check that the model can handle it."""
+        """Parse an input if it is text or JSON data, and check that the model can handle it."""
+        if self.system.parses_text and isinstance(input, Mapping | list):
+            input = _as_json(input)
         parsed = self.system.parse(input) if isinstance(input, str) else input
         self.system.check(parsed)
         return parsed
@@ -132,8 +159,16 @@ def _built(stored: StoredModel) -> Model:
     return Model(system, policy, stored.settings, stored.notice, decoder, checker)
 
 
+def _as_json(data: Any) -> str:
+    """Dates and decimals are written as `str` has them."""
+    try:
+        return json.dumps(data, default=str)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"the input is not plain data: {error}") from None
+
+
 def _refuse_a_single_text(inputs: Iterable[Any]) -> None:
-    if isinstance(inputs, str):
+    if isinstance(inputs, str | Mapping):
         raise TypeError("a model takes a list of inputs; put a single one in a list")
 
 
