@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from il_nlg.core import Row
+from il_nlg.plugins.nlg.finding import Match
 from il_nlg.plugins.nlg.frames import VERBATIM, Pair, Slot
 from il_nlg.plugins.nlg.mr.types import Item
 from il_nlg.plugins.nlg.traits import WINDOW, Use
 from il_nlg.plugins.nlg.values import (
     OPEN_CLASS,
-    Sighting,
     ValueKinds,
+    find_items,
     frame_of,
-    sightings,
     value_of,
 )
 from il_nlg.plugins.nlg.words import Stretch, fold, tokens
@@ -28,7 +28,7 @@ class SightedRow(NamedTuple):
     row: Row
     text: str
     items: tuple[Item, ...]
-    sightings: list[Sighting]
+    sightings: list[Match]
 
 
 class Delexicalised(NamedTuple):
@@ -46,7 +46,7 @@ class Delexicalised(NamedTuple):
 def sight_values(row: Row, kinds: ValueKinds) -> SightedRow:
     text = fold(row.reference)
     items = kinds.items(row.input, text)
-    return SightedRow(row, text, items, sightings(items, text))
+    return SightedRow(row, text, items, find_items(items, text))
 
 
 def uses_of_values(rows: Sequence[Delexicalised], is_english: bool) -> dict[str, list[Use]]:
@@ -92,6 +92,9 @@ class Delexicaliser:
         values, position = {}, 0
         for place in [*sorted(placed), Stretch(len(text), len(text))]:
             between = tokens(text, position, place.start)
+            if between and values and _stop_serves_twice(row.reference, position, between[0][0]):
+                spans.append((position, position))
+                words.append(".")
             spans += between
             words += [text[start:stop] for start, stop in between]
             if place in placed:
@@ -133,6 +136,11 @@ class Delexicaliser:
                 if sighting.exact and slots[slot] < SPARE_ROWS and self._kinds.slot(item).constant:
                     slots[slot] += 1
                     yield self.delexicalise(sighted, spare=item)
+
+
+def _stop_serves_twice(text: str, value_stop: int, next_start: int) -> bool:
+    """Whether a value's own stop also ends the sentence: "It is run by Ajax N.V. It opens"."""
+    return text[value_stop - 1] == "." and next_start > value_stop and text[next_start].isupper()
 
 
 def _gold_alignment(row: Row, slots: list[Slot], spans: list[tuple[int, int]]) -> tuple[int, ...]:

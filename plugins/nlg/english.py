@@ -56,7 +56,7 @@ def looks_english(texts: Sequence[Sequence[str]]) -> bool:
     }
 
 
-def article_before(text: str, *, is_value: bool = True) -> str:
+def article_before(text: str) -> str:
     """`a` or `an`, by the sound that the text starts with: an hour, a euro, an EU rule, an 8."""
     found = _FIRST_WORD.search(unaccented(text))
     word = found[0].rstrip(",") if found else ""

@@ -56,6 +56,7 @@ TIMES = (
 )
 
 _BETWEEN_FIELDS = regex.compile(r"[.,]? (?:\p{L}{1,3} ){0,2}|[-/]")
+_AFTER_MINUS = regex.compile(r"(?<=-)\p{Sc}(?=\d)")
 _OPENING = regex.compile(r"(?<=(?:^|[.!?:…]\s|\n)\W*)")
 
 
@@ -137,9 +138,12 @@ class _Search(NamedTuple):
         ]
 
     def _numbers(self, languages: Sequence[str]) -> list[_Hit]:
+        # In "-$5" the currency stands inside the value.
+        currencies = ["", *_AFTER_MINUS.findall(self.text)[:1]] if self.value[0] == "-" else [""]
+
         def digits(kind: Kind) -> list[_Hit]:
-            styles = itertools.product(DIGITS, DIGIT_LANGUAGES)
-            return self._hits(Rendering(kind, *style) for style in styles)
+            styles = itertools.product(currencies, DIGITS, DIGIT_LANGUAGES)
+            return self._hits(Rendering(kind, sign + form, code) for sign, form, code in styles)
 
         hits = digits("digits") or digits("cents") + digits("percent")
         for language in languages:

@@ -204,9 +204,3 @@ def last_opening(words: Sequence[str]) -> str:
     """The first word of the last sentence."""
     starts = (n + 1 for n in range(len(words) - 2, -1, -1) if words[n] in SENTENCE_ENDS)
     return words[next(starts, 0)] if words else ""
-
-
-def __getattr__(name: str) -> object:  # Until its users import it from `orthography_learning`.
-    if name != "learn_orthography":
-        raise AttributeError(name)
-    return __import__("il_nlg.plugins.nlg.orthography_learning", fromlist=[name]).learn_orthography

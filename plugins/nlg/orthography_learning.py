@@ -84,7 +84,8 @@ def learn_orthography(rows: Sequence[Delexicalised], is_english: bool) -> Orthog
 def _text_of(row: Delexicalised) -> _Text:
     words, text = row.pair.words, row.text
     gaps = [text[one[1] : other[0]] for one, other in itertools.pairwise(row.spans)]
-    spellings = [text[start:stop] for start, stop in row.spans]
+    # A stop that a value supplied has no characters of its own.
+    spellings = [text[slice(*span)] or word for word, span in zip(words, row.spans, strict=True)]
     has_own_stop = bool(words) and ends_with_stop(spellings[-1], is_value=is_placeholder(words[-1]))
     for position, (_, value) in row.values.items():
         if capitalised(value) == value:

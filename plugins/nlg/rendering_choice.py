@@ -108,6 +108,9 @@ def _decision_list(sample: Sequence[Use], languages: Sequence[str]) -> list[Rend
     for number, use in enumerate(sample):
         for rendering in _whole_renderings(find_mentions(*use, languages)):
             fits[rendering].add(number)
+    for rendering in (one for one in fits if one.kind in SCALES and one.pattern[0] not in "#0"):
+        # Only a negative amount shows that the currency belongs to the rendering.
+        fits[rendering] |= {n for n, use in enumerate(sample) if not _missed([rendering], [use])}
     left = set().union(*fits.values())
 
     def merit(rendering: Rendering, count: int) -> tuple[bool, int] | None:

@@ -178,9 +178,3 @@ _WRITERS: dict[str, Callable[[Rendering, str], str | None]] = {
     **dict.fromkeys(SCALES, _in_digits),
     **dict.fromkeys(("date", "time", "timestamp"), _as_moment),
 }
-
-
-def __getattr__(name: str) -> object:  # Until its users import it from `rendering_choice`.
-    if name != "learn_renderings":
-        raise AttributeError(name)
-    return __import__("il_nlg.plugins.nlg.rendering_choice", fromlist=[name]).learn_renderings

@@ -99,6 +99,16 @@ CASES = {
         [(f"z(eur={v})", f"Das macht {f'{v:.2f}'.replace('.', ',')} Euro.") for v in AMOUNTS],
         [("z(eur=3.5)", "Das macht 3,50 Euro."), ("z(eur=1.999)", "Das macht 1,999 Euro.")],
     ),
+    "a minus before the currency": by_rule(
+        lambda v: (f"b(usd={v})", f"You have {'-' * (v < 0)}${abs(v):,.2f} now."),
+        [5, -12.5, 1200, -3, 40, -2000, 7.25, 18],
+        [-7, 9],
+    ),
+    "a value whose stop ends the sentence": by_rule(
+        lambda firm: (f"x(firm='{firm}')", f"It is run by {firm.rstrip('.')}. It is open."),
+        ["Ajax N.V.", "Oak", "Elm Ltd."],
+        ["Yew", "Box Inc."],
+    ),
     "whole amounts have no cents": by_rule(
         lambda v: (f"pay(usd={v})", f"It is ${v:.2f} now.".replace(".00", "")), AMOUNTS, [6, 6.5]
     ),
