@@ -9,7 +9,8 @@ import numpy as np
 
 from il_nlg.core import Array
 from il_nlg.plugins.nlg.approved.facts import Facts, Name, facts_of, fine_form_of
-from il_nlg.plugins.nlg.approved.features import grammatical_class, magnitude, sound
+from il_nlg.plugins.nlg.approved.features import grammatical_class, magnitude
+from il_nlg.plugins.nlg.approved.traits import sound
 from il_nlg.plugins.nlg.approved.wording import Wording, shown
 from il_nlg.plugins.nlg.mr.types import AnyMR
 

@@ -11,8 +11,6 @@ from typing import NamedTuple
 
 from il_nlg.plugins.nlg.approved.facts import Facts, Name
 from il_nlg.plugins.nlg.approved.features import (
-    OF_THE_START,
-    TRAITS,
     Among,
     Feature,
     Joint,
@@ -21,9 +19,9 @@ from il_nlg.plugins.nlg.approved.features import (
     Trait,
     WordClass,
     concerns,
-    itself,
     magnitude,
 )
+from il_nlg.plugins.nlg.approved.traits import OF_THE_START, TRAITS, itself
 from il_nlg.plugins.nlg.cover import greedy_cover
 
 MARGIN = 4.0

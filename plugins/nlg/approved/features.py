@@ -6,31 +6,18 @@ label that the input has?" is one operation on integers.
 
 import functools
 import itertools
-import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import attrs
 
-from il_nlg.plugins.nlg import english
-from il_nlg.plugins.nlg.approved.facts import Facts, Name, Value, kind_of, number_in
+from il_nlg.plugins.nlg.approved.facts import Facts, Name, Value, number_in
 from il_nlg.plugins.nlg.approved.reading import Codes
 from il_nlg.plugins.nlg.mr.types import Item
 from il_nlg.plugins.nlg.renderings import moment_of
 
 ABSENT, COPIED, SEVERAL = "absent", "copied", "several"
-SUITING_A_SOUND = frozenset(
-    re.findall(
-        r"\w+",
-        "a an az de du le la que ce au y e o u il lo un uno una del ed ad w we z ze s se v ve",
-    )
-) | {"k", "ke", "в", "во", "с", "со", "о", "об"}
-"""Words that may change with the next word's first sound. Conflicts bring others to light."""
-
-_LAST_WORD = re.compile(r"(?<!\w)\w{1,6}['’ ]$")
-_VOWELS = "aeiouæøœıαεηιουωаеиоуыэюяіїє"
 
 
 class Feature(Protocol):
@@ -111,75 +98,6 @@ def grammatical_class(element: str) -> str:
     if number in (0, 1):
         return "one" if number else "zero"
     return "negative" if number < 0 else COPIED
-
-
-def _letters(element: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFD", element.lower()))) or " "
-
-
-class Sound(NamedTuple):
-    """How a value begins: enough for "a" or "an", and for "de" or "d'"."""
-
-    start: str
-    article: str
-    is_spelt_out: bool
-
-
-def sound(element: str) -> Sound:
-    letter = _letters(element)[0]
-    start = "vowel" if letter in _VOWELS else letter if letter in "hy" else "other"
-    return Sound(start, english.article_before(element), element[:2].isupper())
-
-
-def word_suiting_a_sound(words: str) -> str | None:
-    """The last of the words, if it is known to change with the sound that follows."""
-    last = _LAST_WORD.search(words.lower())
-    return last[0] if last and (last[0].strip() in SUITING_A_SOUND or last[0][-1] != " ") else None
-
-
-def first_letter(element: str) -> Hashable:
-    return _letters(element)[0]
-
-
-def last_letter(element: str) -> Hashable:
-    return _letters(element)[-1]
-
-
-def first_word(element: str) -> Hashable:
-    return " " in element and element.split()[0]
-
-
-def plural_category(element: str) -> Hashable:
-    """As in the Slavic languages: 21 is like 1, and 22 like 2."""
-    number = abs(number_in(element) or 0)
-    if 10 < number % 100 < 20:
-        return "many"
-    return "one" if number % 10 == 1 else "few" if number % 10 in (2, 3, 4) else "many"
-
-
-def weekday(element: str) -> Hashable:
-    date = moment_of(element).date
-    return date and date.weekday()
-
-
-def day(element: str) -> Hashable:
-    date = moment_of(element).date
-    return date and date.day
-
-
-def month(element: str) -> Hashable:
-    date = moment_of(element).date
-    return date and date.month
-
-
-def itself(element: str) -> Hashable:
-    return element
-
-
-OF_THE_START = (sound, first_letter)
-"""These traits change only the word before the value."""
-OF_DATES = (weekday, day, month)
-TRAITS = (*OF_THE_START, last_letter, first_word, kind_of, plural_category, *OF_DATES, itself)
 
 
 @attrs.frozen

@@ -15,16 +15,13 @@ import attrs
 
 from il_nlg.plugins.nlg.approved.conflicts import Conflict, Explanation, explain, proven_features
 from il_nlg.plugins.nlg.approved.features import (
-    SUITING_A_SOUND,
     Bits,
     Feature,
     Trait,
     basic_features,
-    itself,
-    sound,
-    word_suiting_a_sound,
 )
 from il_nlg.plugins.nlg.approved.reading import Codes, Piece, Reading
+from il_nlg.plugins.nlg.approved.traits import itself, sound, word_suiting_a_sound
 
 GRAM = 3
 """The length of those runs, in words, marks and slots."""
@@ -223,7 +220,7 @@ def _anchor(piece: Piece) -> Hashable:
     if not piece.right:
         return piece.words
     word = "".join(_TOKEN.findall(piece.words.lower())[-1:])
-    return piece.right, word if word.isalpha() and word not in SUITING_A_SOUND else ""
+    return piece.right, word if word.isalpha() and not word_suiting_a_sound(piece.words) else ""
 
 
 @functools.lru_cache(maxsize=2**14)

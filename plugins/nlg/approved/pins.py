@@ -13,8 +13,9 @@ import attrs
 
 from il_nlg.core import InputError, unknown
 from il_nlg.plugins.nlg import english
-from il_nlg.plugins.nlg.approved.features import sound, word_suiting_a_sound
+from il_nlg.plugins.nlg.approved.traits import sound, word_suiting_a_sound
 from il_nlg.plugins.nlg.mr.types import MR, AnyMR, Item, parts_of
+from il_nlg.plugins.nlg.renderings import is_impossible_date
 from il_nlg.plugins.nlg.shapes import joint, shape_of
 from il_nlg.plugins.nlg.values import ValueKinds, find_items, value_of
 from il_nlg.plugins.nlg.words import Stretch, fold, words_of
@@ -102,7 +103,8 @@ class Pins:
 
     def sentence(self, input: AnyMR) -> str | None:
         """Of the pins that serve it, the one with the most fixed values wins, then the latest."""
-        if not (serving := self._serving(input)):
+        serving = self._serving(input)
+        if not serving or any(is_impossible_date(item.value) for item in joint(input).items):
             return None
         pieces = self.pieces[max(reversed(serving), key=lambda one: len(serving[one].fixed))]
         text, values = "", self._values(joint(input))

@@ -19,10 +19,11 @@ from il_nlg.plugins.nlg.approved.facts import (
     number_in,
 )
 from il_nlg.plugins.nlg.approved.matches import Match, MatchedRow, Settler
+from il_nlg.plugins.nlg.approved.traits import word_suiting_a_sound
 from il_nlg.plugins.nlg.words import Stretch, sentences
 
-PROOF_OF_COPYING = 3
-"""Words such as `damaged` are codes until so many of an attribute's stood in one place."""
+PROOF_OF_COPYING, STRAY_SHARE = 3, 1 / 5
+"""So many of an attribute's words must stand in one place, and less than this share elsewhere."""
 CODED_SHARE = 1 / 3
 """If texts lack this share of an attribute's words, all its values are codes."""
 PROOF_OF_SILENCE, SILENT_SHARE = 4, 0.6
@@ -121,7 +122,7 @@ def read_rows(rows: Sequence[MatchedRow]) -> tuple[list[Reading | None], Codes]:
     settled = list(map(Settler(rows).settled, rows))
     clear = [row for row in settled if row]
     codes = Codes(unjoined={name for row in clear for name in _unjoined(row)})
-    codes.copied_words.update(_copied_words(clear))
+    _learn_words(clear, codes)
     _learn_unsaid([_reading(row, codes) for row in clear], codes)
     return [row and _reading(_without_codes(row, codes), codes) for row in settled], codes
 
@@ -184,13 +185,34 @@ def _sentence_places(text: str, values: tuple[Stretch, ...]) -> list[Stretch]:
     return sentences(text)
 
 
-def _copied_words(rows: Iterable[MatchedRow]) -> set[str]:
-    words = defaultdict(set)
+def _learn_words(rows: Iterable[MatchedRow], codes: Codes) -> None:
+    """A name is copied. A common word may be in its text by chance: "you cancelled it".
+
+    So it is a code, unless several of its attribute's words took the same place, and few did not.
+    """
+    frames: dict[str, dict[str | None, set[str]]] = defaultdict(lambda: defaultdict(set))
+    recased = set()
     for row in rows:
         for match in row.matches:
-            if kind_of(row.element(match)) == LOWER_CASE:
-                words[match.name.attribute, row.around(match)[0]].add(row.element(match))
-    return {attribute for (attribute, _), own in words.items() if len(own) >= PROOF_OF_COPYING}
+            element = row.element(match)
+            if element[0].isupper() and row.text[match.start].islower():
+                recased.add(match.name)
+            if kind_of(element) == LOWER_CASE or match.name in recased:
+                frames[match.name.attribute][_frame(row, match)].add(element)
+    for attribute, own in frames.items():
+        every = set().union(*own.values())
+        proven = set().union(*(words for words in own.values() if len(words) >= PROOF_OF_COPYING))
+        strays = [words for words in own.values() if words.isdisjoint(proven)]
+        if len(set().union(*strays)) < STRAY_SHARE * len(every):
+            codes.copied_words.add(attribute)
+    codes.names.update(name for name in recased if name.attribute not in codes.copied_words)
+
+
+def _frame(row: MatchedRow, match: Match) -> str | None:
+    """The word before it. All that suit a sound count as one, and so do all places in lists."""
+    if row.facts.values[match.name][1:]:
+        return None
+    return "" if word_suiting_a_sound(row.text[: match.start]) else row.around(match)[0].lower()
 
 
 def _learn_unsaid(readings: Sequence[Reading], codes: Codes) -> None:

@@ -39,26 +39,37 @@ def places_in(sentence: Sequence[Piece]) -> list[Place]:
 class Case(NamedTuple):
     """What the way to write a value may depend on."""
 
-    place: Hashable
-    form: Hashable
+    place: Place
     value: Hashable
+    kind: Hashable = None
+    form: Hashable = None
 
 
 class VersionSpace:
     """The ways that fit all examples, under the simplest view of what the way depends on."""
 
-    VIEWS = ([()], [("place",), ("form",)], [("place", "form")], [("place", "value")])
-    """Each is a list of the equally simple choices among a case's fields."""
+    VIEWS = (
+        [()],
+        [("place",), ("kind",)],
+        [("form",)],
+        [("place", "form")],
+        [("place", "value")],
+    )
+    """From the simplest on, lists of equally simple choices among a case's fields."""
 
     def __init__(self, examples: Sequence[tuple[Case, Sequence[Any]]]) -> None:
         """Each example is a case and all the ways that fit it, the likeliest first."""
-        self.latest = examples[-1][1]
+        self._latest = {case.kind: ways[0] for case, ways in examples}
         self._tables: dict[tuple[str, ...], dict[Hashable, Sequence[Any]]] = {}
         for views in self.VIEWS:
             tables = {view: _intersections(examples, view) for view in views}
             self._tables = {view: table for view, table in tables.items() if all(table.values())}
             if self._tables:
                 break
+
+    def guesses(self, kind: Hashable = None) -> list[Any]:
+        """The likeliest way of the last example of each kind, this kind's first."""
+        return [self._latest[one] for one in sorted(self._latest, key=lambda one: one != kind)]
 
     def ways(self, case: Case) -> list[Sequence[Any]]:
         """Those that each surviving view allows; nothing if some view has no such example."""
@@ -119,7 +130,7 @@ class Writer:
         attribute = filling.slot.name.attribute
         value = tuple(map(row.element, filling.matches))
         for element, match in zip(value, filling.matches, strict=True):
-            case = Case(place, form_of(element), element)
+            case = _element_case(place, element)
             self._examples["rendering", attribute].append((case, match.renderings))
             shown = (element,), kind_of(element), fine_form_of(element)
             self._seen.update((attribute, one) for one in shown)
@@ -131,7 +142,7 @@ class Writer:
             first = filling.matches[0]
             plain, written = first.renderings[0].of(value[0]), row.text[first.start : first.stop]
             casings = [way for way in (capitalised, str) if way(plain or "") == written]
-            self._examples["capital", attribute].append((Case(place, None, value), casings))
+            self._examples["capital", attribute].append((Case(place, value), casings))
 
     def write(self, place: Place, facts: Facts) -> Written:
         name, element = place.slot
@@ -146,7 +157,7 @@ class Writer:
         text = "".join(one.text + gap for one, gap in zip(elements, (*gaps, ""), strict=True))
         if place.opens_sentence:
             space = self._spaces["capital", attribute]
-            casings = itertools.chain.from_iterable(space.ways(Case(place, None, value)))
+            casings = itertools.chain.from_iterable(space.ways(Case(place, value)))
             texts = list(dict.fromkeys(casing(text) for casing in casings))
             if len(texts) != 1:
                 doubts.append(("capital", attribute))
@@ -155,9 +166,9 @@ class Writer:
 
     def _element(self, attribute: str, place: Place, element: str) -> Written:
         space, form = self._spaces["rendering", attribute], form_of(element)
-        surviving = space.ways(Case(place, form, element))
+        surviving = space.ways(_element_case(place, element))
         texts = [one.of(element) for ways in surviving for one in _distinct(ways)]
-        guesses = itertools.chain(texts, (one.of(element) for one in space.latest))
+        guesses = itertools.chain(texts, (one.of(element) for one in space.guesses(kind_of(element))))
         text = next(filter(None, guesses), element)
         if set(texts) != {text} or (attribute, kind_of(element)) not in self._seen:
             return Written(text, (("rendering", attribute, form),))
@@ -176,15 +187,19 @@ class Writer:
         key = "gaps", attribute, len(value)
         if space := self._spaces.get(key):
             found = {ways[0] for ways in space.ways(_list_case(place, value))}
-            return (found.pop(), []) if len(found) == 1 else (space.latest[0], [key])
+            return (found.pop(), []) if len(found) == 1 else (space.guesses()[0], [key])
         known = (self._spaces.get(("gaps", attribute, size)) for size in (3, 2))
-        *middle, last = next((space.latest[0] for space in known if space), [", "])
+        *middle, last = next((space.guesses()[0] for space in known if space), [", "])
         return (*(middle or [", "]) * (len(value) - 2), last), [key]
+
+
+def _element_case(place: Place, element: str) -> Case:
+    return Case(place, element, kind_of(element), form_of(element))
 
 
 def _list_case(place: Place, value: Value) -> Case:
     """The last separator may suit the sound after it: "Ana e Inés"."""
-    return Case(place, value[-1][:1].lower(), value[-1])
+    return Case(place, value[-1], form=value[-1][:1].lower())
 
 
 @functools.lru_cache(maxsize=2**10)
