@@ -25,6 +25,7 @@ from il_nlg.plugins.nlg.cutting import (
     rows_of_parts,
 )
 from il_nlg.plugins.nlg.mr.types import MR, AnyMR, Triples, parts_of
+from il_nlg.plugins.nlg.mr_system import joined
 from il_nlg.plugins.nlg.orthography import Orthography
 from il_nlg.plugins.nlg.shapes import joint, predicates, shape_of
 from il_nlg.plugins.nlg.values import ValueKinds
@@ -69,18 +70,21 @@ class Composition:
             ordered.insert(next(later, len(ordered)), part)
         return ordered
 
-    def linked(
+    def join(
         self, input: AnyMR, outputs: Sequence[list[Output]], orthography: Orthography
-    ) -> list[list[Output]]:
-        """The outputs of each part, with the sentence of a leading act run on into the next."""
-        linked = list(outputs)
-        for number, part in enumerate(self.parts(input)[:-1]):
-            if part.act in self.leading:
-                linked[number] = [_as_clause(one, self.leading[part.act]) for one in linked[number]]
-                linked[number + 1] = [
-                    _uncapitalised(one, orthography) for one in linked[number + 1]
-                ]
-        return linked
+    ) -> list[Output]:
+        """The variants of a whole text, from those of each part."""
+        sentences: list[list[Output]] = []
+        mark = None
+        for part, variants in zip(self.parts(input), outputs, strict=True):
+            if mark is None:
+                sentences.append(variants)
+            else:
+                lead = [_as_clause(one, mark) for one in sentences[-1]]
+                rest = [_uncapitalised(one, orthography) for one in variants]
+                sentences[-1] = joined([lead, rest])
+            mark = self.leading.get(part.act)
+        return joined(sentences, self.gap)
 
     def _grouped(self, part: MR) -> Iterator[MR]:
         """Predicates come in any combination, so a subject's are said in groups that were seen."""

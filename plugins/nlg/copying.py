@@ -4,7 +4,6 @@ Such a system sees whole inputs, and texts as drafts: words as they are written,
 such as `<Oak Inn>` for each verbatim value.
 """
 
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -15,21 +14,14 @@ import cattrs.preconf.json
 from il_nlg.core import Row
 from il_nlg.plugins.nlg import english
 from il_nlg.plugins.nlg.approved.pins import Pins
-from il_nlg.plugins.nlg.delexicalise import (
-    Delexicalised,
-    SightedRow,
-)
+from il_nlg.plugins.nlg.delexicalise import Delexicalised, MatchedRow
+from il_nlg.plugins.nlg.finding import find_exact
 from il_nlg.plugins.nlg.frames import is_placeholder
 from il_nlg.plugins.nlg.learning import ValueLearner
 from il_nlg.plugins.nlg.mr.types import MR, SUBJECT, AnyMR, Item, parts_of
 from il_nlg.plugins.nlg.orthography import Orthography
-from il_nlg.plugins.nlg.values import (
-    Copied,
-    ValueKinds,
-    learn_joins_and_specials,
-    sightings,
-)
-from il_nlg.plugins.nlg.words import find_exact, fold, tokens
+from il_nlg.plugins.nlg.values import ValueKinds, find_items, learn_joins_and_specials
+from il_nlg.plugins.nlg.words import fold, tokens
 
 SHORTEST_REPEATED = 4
 """A shorter value that stands twice in a text may be an ordinary word the other time, as `a` is."""
@@ -61,10 +53,10 @@ class Copying:
         kinds = learner.learn_kinds(single)
         learn_joins_and_specials(kinds, single)
         said = [_parts(kinds, row.input, fold(row.reference)) for row in rows]
-        sighted = list(map(_sighted, rows, said))
-        written, orthography, _ = learner.learn_wording(kinds, sighted)
-        copying = Copying(kinds, orthography, _coded(sighted) - {*learner.verbatim} | {*worded})
-        return copying, list(map(Draft, said, map(copying._words, sighted, written)))
+        matched = list(map(_matched, rows, said))
+        written, orthography, _ = learner.learn_wording(kinds, matched)
+        copying = Copying(kinds, orthography, _coded(matched) - {*learner.verbatim} | {*worded})
+        return copying, list(map(Draft, said, map(copying._words, matched, written)))
 
     def save(self) -> dict[str, Any]:
         converter = cattrs.preconf.json.make_converter(unstruct_collection_overrides={set: sorted})
@@ -106,11 +98,12 @@ class Copying:
     def pins(self) -> Pins:
         return Pins(self.pinned, self.kinds, self.orthography.english)
 
-    def _words(self, row: SightedRow, written: Delexicalised) -> tuple[str, ...]:
+    def _words(self, row: MatchedRow, written: Delexicalised) -> tuple[str, ...]:
         places = {written.spans[position]: item for position, item in written.values.items()}
-        for item, (found, exact) in zip(row.items, row.sightings, strict=True):
-            if exact and len(item.value) >= SHORTEST_REPEATED and item in places.values():
-                places |= dict.fromkeys(found, item)
+        for item, match in zip(row.items, row.matches, strict=True):
+            is_itself = not match.inflected and len(item.value) >= SHORTEST_REPEATED
+            if is_itself and item in places.values():
+                places |= dict.fromkeys(match.places, item)
         text, words, position = row.row.reference, list[str](), 0
         for start, stop in [*sorted(places), (len(text), len(text))]:
             for word in (text[first:last] for first, last in tokens(text, position, start)):
@@ -127,35 +120,23 @@ def _parts(kinds: ValueKinds, input: AnyMR, text: str | None) -> tuple[MR, ...]:
     return tuple(MR(part.act, kinds.items(part, text)) for part in parts_of(input))
 
 
-def _sighted(row: Row, parts: Sequence[MR]) -> SightedRow:
-    """Writers often leave a name's accents out, so values are looked for without theirs."""
+def _matched(row: Row, parts: Sequence[MR]) -> MatchedRow:
+    """The row as one MR, whose act is that of the text's end."""
     items = tuple(item for part in parts for item in part.items)
-    bare = [
-        Copied.of(item.attribute, _unaccented(item.value), ()) if item.special is None else item
-        for item in items
-    ]
     whole = attrs.evolve(row, input=MR(parts[-1].act, items), annotation=None)
     text = fold(row.reference)
-    return SightedRow(whole, text, items, sightings(bare, _unaccented(text)))
+    return MatchedRow(whole, text, items, find_items(items, text))
 
 
-def _unaccented(text: str) -> str:
-    """With every character at its old position."""
-    if text.isascii():
-        return text
-    bases = (unicodedata.normalize("NFD", letter)[0] for letter in text)
-    return "".join(base if base.isascii() else own for base, own in zip(bases, text, strict=True))
-
-
-def _coded(rows: Sequence[SightedRow]) -> set[str]:
+def _coded(rows: Sequence[MatchedRow]) -> set[str]:
     """A code is one word, so names and numbers that writers often reword are not taken for any."""
     uses, found, values = Counter[str](), Counter[str](), set[Item]()
     for row in rows:
-        for item, sighting in zip(row.items, row.sightings, strict=True):
+        for item, match in zip(row.items, row.matches, strict=True):
             if item.special is None:
                 uses[item.attribute] += 1
                 found[item.attribute] += bool(
-                    sighting.places or find_exact(row.text, fold(item.value))
+                    match.places or find_exact(row.text, fold(item.value))
                 )
                 values.add(item)
     spaced = {item.attribute for item in values if " " in item.value or not item.value[0].isalpha()}

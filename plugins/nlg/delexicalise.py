@@ -22,13 +22,13 @@ SPARE_ROWS = 200
 """Rows of an attribute of constants that are repeated with a placeholder, for unseen values."""
 
 
-class SightedRow(NamedTuple):
+class MatchedRow(NamedTuple):
     """A row, with the places where its values may stand."""
 
     row: Row
     text: str
     items: tuple[Item, ...]
-    sightings: list[Match]
+    matches: list[Match]
 
 
 class Delexicalised(NamedTuple):
@@ -43,10 +43,10 @@ class Delexicalised(NamedTuple):
     """Whether it repeats or lacks a value of an open class, such as a name."""
 
 
-def sight_values(row: Row, kinds: ValueKinds) -> SightedRow:
+def match_values(row: Row, kinds: ValueKinds) -> MatchedRow:
     text = fold(row.reference)
     items = kinds.items(row.input, text)
-    return SightedRow(row, text, items, find_items(items, text))
+    return MatchedRow(row, text, items, find_items(items, text))
 
 
 def uses_of_values(rows: Sequence[Delexicalised], is_english: bool) -> dict[str, list[Use]]:
@@ -71,22 +71,22 @@ def uses_of_values(rows: Sequence[Delexicalised], is_english: bool) -> dict[str,
 class Delexicaliser:
     """Where a value stands twice, as `a` may, its usual neighbours tell which is the value."""
 
-    def __init__(self, kinds: ValueKinds, rows: Sequence[SightedRow]) -> None:
+    def __init__(self, kinds: ValueKinds, rows: Sequence[MatchedRow]) -> None:
         self._kinds = kinds
         self._neighbours: Counter[tuple[str, str, str]] = Counter()
-        for sighted in rows:
-            for item, sighting in zip(sighted.items, sighted.sightings, strict=True):
-                if len(sighting.places) == 1:
-                    self._neighbours.update(_neighbours(item, sighted.text, sighting.places[0]))
+        for matched in rows:
+            for item, match in zip(matched.items, matched.matches, strict=True):
+                if len(match.places) == 1:
+                    self._neighbours.update(_neighbours(item, matched.text, match.places[0]))
         values = Counter(item.attribute for item in {i for r in rows for i in r.items})
         self._open_classes = {name for name, count in values.items() if count >= OPEN_CLASS}
 
-    def delexicalise(self, sighted: SightedRow, spare: Item | None = None) -> Delexicalised:
+    def delexicalise(self, matched: MatchedRow, spare: Item | None = None) -> Delexicalised:
         """With `spare`, that constant gets a placeholder too."""
-        row, text, items, _ = sighted
+        row, text, items, _ = matched
         slots = [Slot(i.attribute, VERBATIM) if i == spare else self._kinds.slot(i) for i in items]
         verbatim = [index for index, slot in enumerate(slots) if slot.verbatim]
-        placed = self._placed(sighted, verbatim)
+        placed = self._placed(matched, verbatim)
         spans: list[tuple[int, int]] = []
         words: list[str] = []
         values, position = {}, 0
@@ -106,20 +106,20 @@ class Delexicaliser:
         if row.annotation is not None and items == row.input.items:
             gold = _gold_alignment(row, slots, spans)
         untidy = any(
-            index not in placed.values() or not placed.keys() >= {*sighted.sightings[index].places}
+            index not in placed.values() or not placed.keys() >= {*matched.matches[index].places}
             for index in verbatim
             if items[index].attribute in self._open_classes
         )
         pair = Pair(frame_of(row.input.act, slots), tuple(words), gold)
         return Delexicalised(pair, row.reference, spans, values, untidy)
 
-    def _placed(self, sighted: SightedRow, wanted: Sequence[int]) -> dict[Stretch, int]:
+    def _placed(self, matched: MatchedRow, wanted: Sequence[int]) -> dict[Stretch, int]:
         """For each place that becomes a placeholder, the index of its item, among the `wanted`."""
         claims = []
         for index in wanted:
-            places = sighted.sightings[index].places
+            places = matched.matches[index].places
             for place in places:
-                keys = _neighbours(sighted.items[index], sighted.text, place) if places[1:] else ()
+                keys = _neighbours(matched.items[index], matched.text, place) if places[1:] else ()
                 claims.append((-sum(self._neighbours[key] for key in keys), place, index))
         placed: dict[Stretch, int] = {}
         for _, place, index in sorted(claims):
@@ -127,15 +127,15 @@ class Delexicaliser:
                 placed[place] = index
         return placed
 
-    def spares(self, rows: Sequence[SightedRow]) -> Iterator[Delexicalised]:
+    def spares(self, rows: Sequence[MatchedRow]) -> Iterator[Delexicalised]:
         """Rows that teach how to say an unseen value of an attribute whose values are constants."""
-        slots = Counter(self._kinds.plain_slot(item) for sighted in rows for item in sighted.items)
-        for sighted in rows:
-            for item, sighting in zip(sighted.items, sighted.sightings, strict=True):
+        slots = Counter(self._kinds.plain_slot(item) for matched in rows for item in matched.items)
+        for matched in rows:
+            for item, match in zip(matched.items, matched.matches, strict=True):
                 slot = Slot(item.attribute, VERBATIM)
-                if sighting.exact and slots[slot] < SPARE_ROWS and self._kinds.slot(item).constant:
+                if match.exact and slots[slot] < SPARE_ROWS and self._kinds.slot(item).constant:
                     slots[slot] += 1
-                    yield self.delexicalise(sighted, spare=item)
+                    yield self.delexicalise(matched, spare=item)
 
 
 def _stop_serves_twice(text: str, value_stop: int, next_start: int) -> bool:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import attrs
 
 from il_nlg.core import InputError, Row, unknown
-from il_nlg.plugins.nlg.delexicalise import Delexicalised, Delexicaliser, SightedRow, uses_of_values
+from il_nlg.plugins.nlg.delexicalise import Delexicalised, Delexicaliser, MatchedRow, uses_of_values
 from il_nlg.plugins.nlg.english import looks_english
 from il_nlg.plugins.nlg.minimal_pairs import WORDINGS, find_agreement, find_codes, lone_word
 from il_nlg.plugins.nlg.mr.types import SUBJECT, Item
@@ -52,7 +52,7 @@ class ValueLearner:
         lists = find_lists(rows) - {*self.verbatim, *self.worded} | set(self.lists)
         return ValueKinds({}, lists, learn_renderings(rows) if self.renderings else {})
 
-    def learn_wording(self, kinds: ValueKinds, rows: Sequence[SightedRow]) -> Delexicalisation:
+    def learn_wording(self, kinds: ValueKinds, rows: Sequence[MatchedRow]) -> Delexicalisation:
         """Add the constants and traits to `kinds`, and take the other values out of the texts."""
         self._add_constants(kinds, rows)
         delexicaliser = Delexicaliser(kinds, rows)
@@ -65,10 +65,10 @@ class ValueLearner:
             written = _Refiner(kinds, delexicaliser, rows, written, is_english).refined()
         return Delexicalisation(written, learn_orthography(written, is_english), delexicaliser)
 
-    def _add_constants(self, kinds: ValueKinds, rows: Sequence[SightedRow]) -> None:
+    def _add_constants(self, kinds: ValueKinds, rows: Sequence[MatchedRow]) -> None:
         """Every attribute that may have constants gets an entry, even if it is empty."""
         found = find_constants(
-            both for row in rows for both in zip(row.items, row.sightings, strict=True)
+            both for row in rows for both in zip(row.items, row.matches, strict=True)
         )
         chosen = [item for row in rows for item in row.items if item.attribute in self.worded]
         for item in (*chosen, *(_never_said(rows) if self.traits else ())):
@@ -77,12 +77,12 @@ class ValueLearner:
         kinds.constants.update({name: found[name] for name in found if name not in self.verbatim})
 
 
-def _never_said(rows: Sequence[SightedRow]) -> Iterator[Item]:
+def _never_said(rows: Sequence[MatchedRow]) -> Iterator[Item]:
     """The codes of a small class that stand in none of their texts, even if other codes do."""
     uses, said = Counter[Item](), set[Item]()
     for row in rows:
         uses.update(row.items)
-        said.update(item for item, one in zip(row.items, row.sightings, strict=True) if one.places)
+        said.update(item for item, one in zip(row.items, row.matches, strict=True) if one.places)
     values = Counter(item.attribute for item in uses)
     for item, count in uses.items():
         if count >= FEWEST_UNSAID and item not in said and values[item.attribute] < OPEN_CLASS:
@@ -95,7 +95,7 @@ class _Refiner:
 
     kinds: ValueKinds
     delexicaliser: Delexicaliser
-    rows: Sequence[SightedRow]
+    rows: Sequence[MatchedRow]
     written: list[Delexicalised]
     is_english: bool
     uses: dict[str, list[Use]] = attrs.field(init=False)

@@ -145,13 +145,13 @@ class MrSystem(System):
         return subsets.clusters(corpus, split)
 
 
-def joined(parts: Sequence[list[Output]]) -> list[Output]:
+def joined(parts: Sequence[list[Output]], gap: str = " ") -> list[Output]:
     """The variants of a whole text, from those of its parts: the n-th takes the n-th of each."""
     if len(parts) == 1:
         return parts[0]
     return [
         Output(
-            " ".join(one.text for one in chosen),
+            gap.join(one.text for one in chosen),
             " ".join(one.raw for one in chosen),
             sum(one.score for one in chosen) / len(chosen),
             tuple(dict.fromkeys(doubt for one in chosen for doubt in one.doubts)),

@@ -1,6 +1,6 @@
 """The beam search, with its rules and its two score terms."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import attrs
@@ -36,27 +36,39 @@ class FrameSearch:
     def run(self, system: Generation, policy: Policy, states: States) -> list[Sequence[Candidate]]:
         """For each start state, about `width` different sentences within the rules, best first."""
         frames, totals = [one.input for one in states.batch.instances], np.zeros(len(states))
+        near = None
         if self.consensus:
             near = Neighbourhoods(self.texts, system.codebook, frames, self.tuning)
         found: list[dict[tuple[str, ...], Candidate]] = [{} for _ in frames]
-        counts = np.zeros(len(frames), int)
+        counts, likeliest = np.zeros(len(frames), int), np.full(len(frames), -np.inf)
         while len(states):
             states, totals = self._step(system, policy, states, totals)
             ended = system.finished(states)
-            if len(done := states[ended].copy()):
-                texts = system.tokens(done)
-                scores = totals[ended] / (texts.sizes + 1) ** self.tuning.length_power
-                if self.consensus:
-                    credit = self.tuning.precedent * near.are_precedents(done.instances, texts)
-                    scores += self.consensus * (near.agreement(done.instances, texts) + credit)
-                lines = zip(done.instances.tolist(), system.outputs(done), scores, strict=True)
-                for row, (frame, words, score) in enumerate(lines):
-                    if words not in found[frame] or found[frame][words].score < score:
-                        found[frame][words] = Candidate(words, float(score), done[row : row + 1])
-                    counts[frame] = len(found[frame])
-            going = ~ended & (counts[states.instances] < self.width)
-            states, totals = states[going], totals[going]
+            np.maximum.at(likeliest, states.instances[ended], totals[ended])
+            for frame, new in self._candidates(system, states[ended].copy(), totals[ended], near):
+                old = found[frame].get(new.words)
+                if not old or old.score < new.score:
+                    found[frame][new.words] = new
+                counts[frame] = len(found[frame])
+            going = counts[states.instances] < self.width
+            if self.tuning.waits_for_likelier:
+                going |= totals > likeliest[states.instances]
+            states, totals = states[going & ~ended], totals[going & ~ended]
         return [sorted(listed.values(), key=lambda one: -one.score) for listed in found]
+
+    def _candidates(
+        self, system: Generation, done: States, totals: Array, near: Neighbourhoods | None
+    ) -> Iterator[tuple[int, Candidate]]:
+        """Each finished state as a candidate, with the number of its frame."""
+        if not len(done):
+            return
+        texts, frames = system.tokens(done), done.instances
+        scores = totals / (texts.sizes + 1) ** self.tuning.length_power
+        if near:
+            credit = self.tuning.precedent * near.are_precedents(frames, texts)
+            scores += self.consensus * (near.agreement(frames, texts) + credit)
+        for row, words in enumerate(system.outputs(done)):
+            yield int(frames[row]), Candidate(words, float(scores[row]), done[row : row + 1])
 
     def _step(
         self, system: Generation, policy: Policy, states: States, totals: Array

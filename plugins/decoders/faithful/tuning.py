@@ -17,6 +17,9 @@ class Tuning:
     """An extension this far below its frame's best, in log probability, hardly ever recovers."""
     margin_growth: float = _within(2.0, 0, 100)
     """Times the log of the width, added to that: a wide beam is for when likely sentences fail."""
+    waits_for_likelier: bool = True
+    """Whether a hypothesis that is likelier than every finished one goes on, even when the beam
+    has enough sentences. Otherwise many short ones can crowd out the commonest."""
     widening: float = _within(8, 1, 16)
     """How many times wider the beam gets for a frame that the first search left with nothing."""
     width_per_variant: float = _within(12, 1, 24)
@@ -38,8 +41,9 @@ class Tuning:
     """Added to the n-gram counts, so that one order without a match is not fatal."""
     brevity: float = _within(0.8, 0, 100)
     """How much being shorter than the neighbours counts, compared with BLEU's penalty."""
-    precedent: float = _within(0.5, 0, 100)
-    """The credit for being a training text of this very frame, and so a whole sentence."""
+    precedent: float = _within(0.15, 0, 100)
+    """The credit for being a training text of this very frame, and so no splice of two. More
+    brings back the slips of single writers."""
 
     discount: float = _within(0.9, 1e-3, 1)
     """Taken off each n-gram's count. It is high because an n-gram seen once may be a slip."""

@@ -21,6 +21,8 @@ FORMAT_1_TUNING = {
     "usual_lift": 1.0,
 }
 """The constants of the first release, whose files do not hold them."""
+NOT_YET = {"precedent": 0.0, "waits_for_likelier": False}
+"""What turns off the parts of the search that no earlier release had."""
 
 
 def upgrade(stored: StoredModel) -> None:
@@ -28,7 +30,7 @@ def upgrade(stored: StoredModel) -> None:
     for kind, (values, _) in list(stored.parts.items()):
         if not {"evidence", "word_rules"} <= values.keys():
             continue
-        tuning = {**values.get("tuning", FORMAT_1_TUNING), "precedent": 0.0}
+        tuning = {**values.get("tuning", FORMAT_1_TUNING), **NOT_YET}
         is_faithful = kind == "decoder" and stored.settings[kind]["name"].endswith("faithful")
         if is_faithful and not tuning["sharpens"]:
             # Format 1 read any learner's scores as logits.

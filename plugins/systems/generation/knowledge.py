@@ -8,7 +8,7 @@ import attrs
 
 from il_nlg.core import Instance, Row
 from il_nlg.plugins.nlg.composition import Composition, learn_composition
-from il_nlg.plugins.nlg.delexicalise import Delexicalised, Delexicaliser, sight_values
+from il_nlg.plugins.nlg.delexicalise import Delexicalised, Delexicaliser, match_values
 from il_nlg.plugins.nlg.frames import Aligner, Pair
 from il_nlg.plugins.nlg.learning import ValueLearner
 from il_nlg.plugins.nlg.mr.types import MR
@@ -67,13 +67,13 @@ def learn_knowledge(
     composition, rows = learn_composition(rows, kinds)
     if options.renderings:
         learn_joins_and_specials(kinds, rows)
-    sighted = [sight_values(row, kinds) for row in rows]
-    written, orthography, delexicaliser = learner.learn_wording(kinds, sighted)
+    matched = [match_values(row, kinds) for row in rows]
+    written, orthography, delexicaliser = learner.learn_wording(kinds, matched)
 
     if "tidy" not in options.without:
         written = row_edits.tidy_rows(written)
     pairs = _edited_pairs(options, written, orthography.english)
-    spares = () if "spare" in options.without else delexicaliser.spares(sighted)
+    spares = () if "spare" in options.without else delexicaliser.spares(matched)
     names = find_names(pairs)
     everything = pairs + [row_edits.pair_of(row, orthography.english) for row in spares]
     instances = aligned_instances(everything, aligner, names, seed)
@@ -90,7 +90,7 @@ def learn_knowledge(
         attribute: [value for value, _ in counts.most_common(VALUES_SHOWN)]
         for attribute, counts in values.items()
     }
-    mrs = [MR(one.row.input.act, one.items) for one in sighted]
+    mrs = [MR(one.row.input.act, one.items) for one in matched]
     knowledge = Knowledge(kinds, shown, vocabulary, orthography, composition=composition)
     return knowledge, TrainingRows(mrs, pairs, names, values), instances
 
@@ -116,8 +116,8 @@ def _count_values(rows: Sequence[Delexicalised]) -> dict[str, Counter[str]]:
 
 def instance_for(knowledge: Knowledge, row: Row, aligner: Aligner) -> Instance:
     """A row that training did not have, aligned as training rows are."""
-    sighted = sight_values(row, knowledge.kinds)
-    written = Delexicaliser(knowledge.kinds, [sighted]).delexicalise(sighted)
+    matched = match_values(row, knowledge.kinds)
+    written = Delexicaliser(knowledge.kinds, [matched]).delexicalise(matched)
     pair = row_edits.pair_of(written, knowledge.orthography.english)
     names = dict(zip(knowledge.vocabulary.slots, knowledge.vocabulary.names, strict=True))
     return aligned_instances([pair], aligner, names, 0)[0]

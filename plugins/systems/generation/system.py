@@ -20,10 +20,20 @@ from il_nlg.core import (
 )
 from il_nlg.plugins.legacy.decoding_without_model import DecodingWithoutModel
 from il_nlg.plugins.nlg.approved.pins import Pins
-from il_nlg.plugins.nlg.delexicalise import sight_values
+from il_nlg.plugins.nlg.delexicalise import match_values
 from il_nlg.plugins.nlg.mr.syntax import parse_mr
-from il_nlg.plugins.nlg.mr.types import MR, SUBJECT, AnyMR, Item, Triples
-from il_nlg.plugins.nlg.mr_system import MrSystem, joined
+from il_nlg.plugins.nlg.mr.types import (
+    DONT_CARE,
+    MR,
+    NO,
+    SUBJECT,
+    UNKNOWN,
+    YES,
+    AnyMR,
+    Item,
+    Triples,
+)
+from il_nlg.plugins.nlg.mr_system import MrSystem
 from il_nlg.plugins.nlg.shapes import joint
 from il_nlg.plugins.systems.generation.generation_options import GenerationOptions
 from il_nlg.plugins.systems.generation.knowledge import (
@@ -39,6 +49,15 @@ from il_nlg.plugins.systems.generation.machine.successors import (
     restore_successors,
 )
 from il_nlg.plugins.systems.generation.realiser import Realiser
+
+SPECIAL_KINDS = {
+    YES: "yes/no",
+    NO: "yes/no",
+    DONT_CARE: "dont_care",
+    UNKNOWN: "unknown",
+    "": "empty",
+}
+"""What `describe` calls the values that are never said as themselves."""
 
 
 @attrs.define(eq=False, slots=False)
@@ -129,7 +148,7 @@ class Generation(DecodingWithoutModel, Machine, MrSystem, GenerationOptions):
         return self.knowledge.composition.parts(input)
 
     def policy_outputs(self, input: AnyMR, parts: Sequence[list[Output]]) -> list[Output]:
-        return joined(self.knowledge.composition.linked(input, parts, self.knowledge.orthography))
+        return self.knowledge.composition.join(input, parts, self.knowledge.orthography)
 
     def acts_in_order(self, input: AnyMR) -> Sequence[MR]:
         parts = self.policy_parts(input)
@@ -166,30 +185,22 @@ class Generation(DecodingWithoutModel, Machine, MrSystem, GenerationOptions):
     def describe(self) -> dict[str, dict[str, str]]:
         """The kind of each attribute's values; of the verbatim ones, only the commonest."""
         kinds: dict[str, dict[str, str]] = {}
-        special = {
-            "yes": "yes/no",
-            "no": "yes/no",
-            "dont_care": "dont_care",
-            "none": "unknown",
-            "": "empty",
-        }
         for slot in (slot for slot in self.knowledge.vocabulary.slots if slot.attribute):
-            listed = slot.attribute in self.knowledge.kinds.lists
-            values = (
-                self.knowledge.values.get(slot.attribute, ()) if slot.verbatim else [slot.value]
-            )
-            kind = "verbatim" if slot.verbatim else special.get(slot.value, "constant")
-            kinds.setdefault(slot.attribute, {}).update(
-                dict.fromkeys(values, f"list of {kind}" if listed else kind)
-            )
+            if slot.verbatim:
+                kind, values = "verbatim", self.knowledge.values.get(slot.attribute, [])
+            else:
+                kind, values = SPECIAL_KINDS.get(slot.value, "constant"), [slot.value]
+            if slot.attribute in self.knowledge.kinds.lists:
+                kind = f"list of {kind}"
+            kinds.setdefault(slot.attribute, {}).update(dict.fromkeys(values, kind))
         return kinds
 
     def lacking(self, row: Row) -> list[Item]:
         """The verbatim values that the row's text does not have."""
         kinds = self.knowledge.kinds
-        sighted_row = sight_values(attrs.evolve(row, input=joint(row.input, numbered=True)), kinds)
-        sighted = zip(sighted_row.items, sighted_row.sightings, strict=True)
-        return [item for item, seen in sighted if kinds.slot(item).verbatim and not seen.places]
+        matched = match_values(attrs.evolve(row, input=joint(row.input, numbered=True)), kinds)
+        both = zip(matched.items, matched.matches, strict=True)
+        return [item for item, match in both if kinds.slot(item).verbatim and not match.places]
 
     def show_alignment(self, instance: Instance) -> str:
         return " ".join(

@@ -96,10 +96,14 @@ def example(input, number, round):
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("make", [random_acts, random_triples])
-def test_training_tells_shapes_apart(make, seed):
+def test_training_and_pins_tell_shapes_apart(make, seed):
     inputs = rivals(make, seed)
     rows = [Row(*example(input, n, round)) for n, input in enumerate(inputs) for round in range(3)]
     settings = {**WHOLE, "checker.name": "none", "epochs": 0}
     model = train(Corpus("rivals", "generation", {"train": rows}), settings, jobs=1)
     mrs, texts = zip(*(example(input, n, 5) for n, input in enumerate(inputs)), strict=True)
     assert model.generate(mrs) == list(texts)
+
+    pinned, text = example(inputs[0], 0, 6)
+    model.system.pin(pinned, text.replace("Try", "Pinned:"))
+    assert model.generate(mrs) == [texts[0].replace("Try", "Pinned:"), texts[1]]

@@ -8,6 +8,7 @@ from il_nlg.core import InputError, load, train
 from tests.ferries import WHOLE, corpus_of
 
 TOWNS = ["Bath", "York", "Leeds"]
+WISHES = ["questions", "wishes", "requests", "needs", "topics", "issues"]
 DAYS = ["Friday", "Sunday", "Tuesday"]
 
 
@@ -207,17 +208,21 @@ def test_a_model_writes_for_mrs_that_are_given_as_text():
         model.write("go(to=Ely)")
 
 
-ENDINGS = ["anything else", "something else", "more", "another search", "the rest", "a booking"]
+def test_many_short_sentences_do_not_crowd_out_the_commonest():
+    common = "Can I help you with anything else at all today?"
+    texts = 20 * [common] + 4 * ["Is there more that I can help you with?"]
+    texts += [f"{a} {b}?" for a in ("Any", "More", "Other", "New", "Further") for b in WISHES]
+    assert trained([("more()", text) for text in texts]).generate(["more()"]) == [common]
 
 
-def test_two_sentences_are_not_spliced_into_half_of_one():
-    texts = 5 * ["Is there anything else that I can help you with?"]
-    texts += 4 * ["What else may I help you with?"]
-    texts += [f"{start} I help you with {end}?" for start in ("Can", "Shall") for end in ENDINGS]
-    assert trained([("more()", text) for text in texts]).generate(["more()"])[0] in texts
+def test_a_line_break_between_two_acts_comes_back():
+    templates = [("hi(name={0}) due(day={1})", "Hello {0}.\nYour parcel comes on {1}.")]
+    model = trained(filled(templates, *zip(TOWNS, DAYS, strict=True)))
+    mr = "hi(name=Ely) due(day=Monday)"
+    assert model.generate([mr]) == ["Hello Ely.\nYour parcel comes on Monday."]
 
 
 def test_a_common_input_of_sf_hotel_gets_a_whole_sentence(real_data):
-    model = train("sf-hotel", {"checker.name": "none", "epochs": 1}, jobs=1)
+    model = train("sf-hotel", {"checker.name": "none", "epochs": 0}, jobs=1)
     (text,) = model.generate(["?reqmore()"])
-    assert "else" in text or "more" in text
+    assert text == "can i help you with anything else"
