@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from string import ascii_lowercase
 
 import attrs
 from rapidfuzz.distance import Prefix
@@ -12,6 +13,8 @@ from il_nlg.plugins.nlg.words import is_form_of
 NEW_ENDING_RATE, FEWEST_RARE_ENDINGS = 0.02, 3
 """A language inflects freely if the endings seen only once are this share of all mentions, and at
 least so many. That share is the Good-Turing chance that the next mention has a new ending."""
+PLURALS = {("", "s"), ("", "es"), ("y", "ies")}
+"""These are one English ending, so a corpus that has "mugs" allows "dishes"."""
 
 
 @attrs.frozen
@@ -22,7 +25,8 @@ class Inflection:
     """Those that training had: the value's ending, and the text's in its place."""
 
     def is_form(self, word: str, base: str) -> bool:
-        if word == base:
+        # A number may have any ending, as in "3rd".
+        if word == base or (base.isdigit() and word.rstrip(ascii_lowercase) == base):
             return True
         return is_form_of(word, base) and (self.is_free or _endings(base, word) in self.endings)
 
@@ -41,7 +45,8 @@ def learn_inflection(readings: Sequence[Reading]) -> Inflection:
                 mentions += 1
                 seen.update(_changes(fact.words, plain_words(reading.quote(place, place + 1))))
     rare = sum(count == 1 for count in seen.values())
-    return Inflection(rare >= max(FEWEST_RARE_ENDINGS, NEW_ENDING_RATE * mentions), set(seen))
+    endings = set(seen) if PLURALS.isdisjoint(seen) else PLURALS.union(seen)
+    return Inflection(rare >= max(FEWEST_RARE_ENDINGS, NEW_ENDING_RATE * mentions), endings)
 
 
 def _changes(value: Sequence[str], mention: Sequence[str]) -> Iterator[tuple[str, str]]:

@@ -73,7 +73,7 @@ class Reading:
     def quote(self, start: int, stop: int) -> str:
         """The text of the words at these places, as far as there are any."""
         spans = self.spans[max(start, 0) : stop]
-        return self.text[spans[0].start : spans[-1].stop] if spans else ""
+        return self.text[spans[0].start : spans[-1].stop].lstrip(".,?! ") if spans else ""
 
     def places_naming(self, name: str) -> list[int]:
         """The places of the words that are part of an attribute's or an act's name."""
@@ -97,4 +97,5 @@ def plain_words(value: str) -> tuple[str, ...]:
 
 
 def is_number(word: str) -> bool:
-    return word[-1].isdigit()
+    """Also one with letters, such as `3rd` or `a4`."""
+    return any(map(str.isdigit, word))

@@ -20,8 +20,10 @@ from il_nlg.plugins.nlg.values import ValueKinds
 
 MOST_ROWS, MOST_RANKED = 8000, 4000
 """A larger corpus is sampled, to bound the time. The ranker learns values from fewer rows still."""
-HELD_OUT, LARGE_CORPUS = 300, 2000
-"""So many rows of a large corpus are kept from the statistics, to count false alarms on."""
+HELD_OUT, FEWEST_ROWS = 300, 1000
+"""So many rows are held out to count false alarms on, if the corpus has enough."""
+LARGE_CORPUS = 2500
+"""From so many rows on, the held-out ones would add too little to be worth learning again."""
 CALIBRATED, FALSE_ALARMS = ("swap", "relation", "claim", "join"), 0.015
 """These detectors depend most on how freely a corpus is worded. Each may doubt only this share of
 the held-out texts."""
@@ -30,10 +32,12 @@ the held-out texts."""
 def learn(rows: Sequence[Row], kinds: ValueKinds, seed: int) -> Learned:
     draw = random.Random(seed)
     reader, readings = learn_reader(draw.sample(list(rows), min(len(rows), MOST_ROWS)), kinds)
-    held_out = readings[:HELD_OUT] if len(readings) >= LARGE_CORPUS else []
+    held_out = readings[:HELD_OUT] if len(readings) >= FEWEST_ROWS else []
     statistics = _statistics(readings[len(held_out) :], draw, seed)
-    analyses = [Analysis(one, statistics, Tuning()) for one in held_out if not one.is_empty]
-    return Learned(reader, statistics, _calibrated(analyses))
+    right_texts = [Analysis(one, statistics, Tuning()) for one in held_out if not one.is_empty]
+    if held_out and len(readings) < LARGE_CORPUS:
+        statistics = _statistics(readings, draw, seed)
+    return Learned(reader, statistics, _calibrated(right_texts))
 
 
 def _statistics(readings: Sequence[Reading], draw: random.Random, seed: int) -> Statistics:

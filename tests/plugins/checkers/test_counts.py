@@ -2,19 +2,22 @@
 
 import copy
 import math
+import random
 
 import pytest
 
 from il_nlg.core import InputError, Saved, configure, get_registry, load, train
 from il_nlg.experiments.benchmarks.quality.doubts import RIGHT, checker_of, doubted, planted
+from il_nlg.plugins.checkers.counts.tuning import WEIGHTS
 from il_nlg.plugins.nlg import parse_mr
-from tests.ferries import WHOLE, corpus_of, ferry_pairs
+from tests.ferries import PIERS, WHOLE, corpus_of, ferry_pairs
 
 MR = parse_mr("offer(pier='Far Jetty';time=4:05;cafe=no;wifi=yes)")
 TEXT = "A ferry leaves Far Jetty at 4:05. It has wifi. There is no cafe."
 SPOILT = [
     (TEXT.replace(" at 4:05", ""), "missing", "time=4:05"),
     (TEXT.replace("4:05", "4:06"), "invented", "4:06"),
+    (TEXT.replace("A ferry", "A 2nd ferry"), "invented", "2nd"),
     (TEXT.replace(" It has wifi.", ""), "missing", "wifi=yes"),
     ("A ferry leaves Far Jetty at 4:05. It has a cafe and wifi.", "turned", "cafe=no"),
     (TEXT.replace("Far Jetty at 4:05", "4:05 at Far Jetty"), "misattached", "pier=Far Jetty"),
@@ -37,6 +40,11 @@ def model(tmp_path_factory):
 def test_a_right_text_with_new_values_passes_however_it_is_tokenised(model, text):
     assert model.system.checker.faults(MR, text) == []
     assert model.system.checker.risk(MR, text) < 0.2
+
+
+def test_a_number_may_be_said_as_an_ordinal(model):
+    mr = parse_mr("offer(pier='Quay 3')")
+    assert model.system.checker.faults(mr, "A ferry leaves 3rd Quay.") == []
 
 
 @pytest.mark.parametrize("pier", ["A", "Ferry", "It"])
@@ -73,6 +81,28 @@ def test_words_for_an_item_that_the_mr_lacks_get_a_doubt(model):
 def test_any_text_gets_a_verdict(model, text):
     assert model.system.checker.faults(MR, text)
     assert 0.5 < model.system.checker.risk(MR, text) < math.inf
+
+
+def test_a_detector_that_often_doubts_held_out_texts_is_made_more_cautious():
+    def swap_bias(reversed_share):
+        draw, pairs = random.Random(0), []
+        for _ in range(1000):
+            one, other = draw.sample(PIERS, 2)
+            said = (other, one) if draw.random() < reversed_share else (one, other)
+            pairs.append((f"sail(a='{one}';b='{other}')", "From {} to {}.".format(*said)))
+        checker = checker_of(corpus_of(pairs))
+        return checker.save().values["tuning"]["weights"]["swap"]["bias"]
+
+    assert swap_bias(0.05) < swap_bias(0) == WEIGHTS["swap"]["bias"]
+
+
+def test_in_a_language_that_inflects_a_new_ending_is_allowed_and_another_name_is_not():
+    towns = {"Praha": "Praze", "Brno": "Brně", "Plzeň": "Plzni", "Olomouc": "Olomouci"}
+    towns |= {"Ostrava": "Ostravě", "Liberec": "Liberci", "Tábor": "Táboře", "Kolín": "Kolíně"}
+    pairs = [(f"ship(city={a})", f"Zásilka je nyní v {b}.") for a, b in towns.items()]
+    checker, mr = checker_of(corpus_of(pairs)), parse_mr("ship(city=Pardubice)")
+    assert checker.faults(mr, "Zásilka je nyní v Pardubicích.") == []
+    assert checker.faults(mr, "Zásilka je nyní v Jihlavě.")
 
 
 def reloaded(model, edit):

@@ -31,13 +31,9 @@ def pairs():
         yield "bye()", "Thank you and goodbye."
 
 
-def trained(rows):
-    return train(corpus_of(list(rows)), {**WHOLE, "epochs": 0})
-
-
 @pytest.fixture(scope="module")
 def model():
-    return trained(pairs())
+    return train(corpus_of(list(pairs())), {**WHOLE, "epochs": 0})
 
 
 def doubts(model, mr, text):
@@ -61,16 +57,9 @@ def test_another_name_with_the_same_start_is_no_form_of_the_value(model, value, 
 
 
 def test_only_the_endings_that_training_had_are_allowed(model):
-    assert doubts(model, "stock(goods=pan)", "We have more pans again.") == []
+    for goods, plural in ("pan", "pans"), ("dish", "dishes"), ("battery", "batteries"):
+        assert doubts(model, f"stock(goods={goods})", f"We have more {plural} again.") == []
     assert "goods=pan is missing" in doubts(model, "stock(goods=pan)", "We have more panels again.")
-
-
-def test_in_a_language_that_inflects_a_new_ending_is_allowed_and_another_name_is_not():
-    towns = {"Praha": "Praze", "Brno": "Brně", "Plzeň": "Plzni", "Olomouc": "Olomouci"}
-    towns |= {"Ostrava": "Ostravě", "Liberec": "Liberci", "Tábor": "Táboře", "Kolín": "Kolíně"}
-    czech = trained((f"ship(city={a})", f"Zásilka je nyní v {b}.") for a, b in towns.items())
-    assert doubts(czech, "ship(city=Pardubice)", "Zásilka je nyní v Pardubicích.") == []
-    assert doubts(czech, "ship(city=Pardubice)", "Zásilka je nyní v Jihlavě.")
 
 
 @pytest.mark.parametrize(
