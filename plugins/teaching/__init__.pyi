@@ -1,4 +1,3 @@
 from .loop import teach as teach
 from .outcome import Change as Change
 from .outcome import Outcome as Outcome
-from .session import Session as Session

@@ -51,6 +51,7 @@ class AnswersTable:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._changes = 0
+        self._stamp: tuple[int, ...] | None = None
         self._read()
 
     def answers(self) -> Mapping[AnyMR, Answer]:
@@ -110,7 +111,7 @@ class AnswersTable:
             answers.pop(mr, None)
             answers[mr], lines[mr] = Answer(line, text, status), record.line
         self._file, self._answers, self._lines = file, answers, lines
-        self._stamp: tuple[int, ...] | None = stamp
+        self._stamp = stamp
         self._changes += 1
 
     def _current_stamp(self) -> tuple[int, ...]:

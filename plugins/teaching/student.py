@@ -96,11 +96,13 @@ def _names(mr: AnyMR) -> set[Hashable]:
 
 def said_by(model: Model | None, mrs: Sequence[AnyMR]) -> list[str]:
     """An empty text for an MR that the model refuses."""
+    if not model:
+        return [""] * len(mrs)
     known = []
-    for mr in dict.fromkeys(mrs) if model else ():
+    for mr in dict.fromkeys(mrs):
         with contextlib.suppress(InputError):
             known.append(model.read(mr))
-    texts = dict(zip(known, model.predict(known), strict=True)) if model else {}
+    texts = dict(zip(known, model.predict(known), strict=True))
     return [texts.get(mr, "") for mr in mrs]
 
 

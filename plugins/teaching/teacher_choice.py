@@ -12,7 +12,7 @@ _PREFIX = "teacher."
 
 def split_teacher_options(layers: Sequence[Layer]) -> tuple[dict[str, Any], list[Layer]]:
     """The teacher's options, and the layers without them: a model file has no teacher."""
-    options, rest = {}, []
+    options, rest = dict[str, Any](), list[Layer]()
     for layer in layers:
         own = {key: value for key, value in layer.values.items() if key.startswith(_PREFIX)}
         options |= {key.removeprefix(_PREFIX): value for key, value in own.items()}

@@ -14,10 +14,9 @@ from il_nlg.plugins.nlg.approved import (
     rewritten,
     sentences_of,
 )
-from il_nlg.plugins.teaching import Session
 from il_nlg.plugins.teaching.answers import Answer, Status
 from il_nlg.plugins.teaching.facts import fact_groups, fact_lines, plain_name
-from il_nlg.plugins.teaching.session import tidied
+from il_nlg.plugins.teaching.session import Session, tidied
 
 RECENT, MAX_LISTED, PLANNED_AHEAD = 10, 200, 10
 

@@ -19,7 +19,7 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 from il_nlg.core import InputError, PluginError, Teacher, Teaching, option
 from il_nlg.plugins.formats.console import unescaped
 from il_nlg.plugins.teachers.page.desk import Desk
-from il_nlg.plugins.teaching import Session
+from il_nlg.plugins.teaching.session import Session
 
 LOOPBACK = "127.0.0.1"
 MAX_REQUEST_BYTES = 1_000_000

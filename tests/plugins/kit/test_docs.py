@@ -65,7 +65,14 @@ SECTIONS = dict(re.findall(r"^## `(.+?)`(.*?)(?=^## |\Z)", REFERENCE, re.DOTALL 
 
 
 @pytest.mark.parametrize(
-    "package", ["core", "experiments", "plugins.kit", *(f"plugins.systems.{s}" for s in SYSTEMS)]
+    "package",
+    [
+        "core",
+        "experiments",
+        "plugins.kit",
+        "plugins.teaching",
+        *(f"plugins.systems.{s}" for s in SYSTEMS),
+    ],
 )
 def test_the_reference_lists_exactly_the_public_names(package):
     module = importlib.import_module(f"il_nlg.{package}")
