@@ -22,7 +22,7 @@ from il_nlg.core import (
     warn,
 )
 from il_nlg.plugins.formats.locks import locked
-from il_nlg.plugins.mr_files.input_files import GivenInput, read_given
+from il_nlg.plugins.mr_files.input_files import TABLE_SUFFIXES, read_given
 from il_nlg.plugins.nlg import MrSystem, parts_of
 from il_nlg.plugins.teaching.approved_rows import read_approved
 from il_nlg.plugins.teaching.budget import Budget
@@ -71,7 +71,7 @@ def teach(
     teacher = build_teacher(teacher, options) if isinstance(teacher, str) else teacher
     recipe = Recipe(corpus, layers, seed, jobs or usable_cores())
     tables = [table for table in approved if not _is_same(table, answers)]
-    vouched, traffic = read_approved(tables, data, layers), Traffic(_read_inputs(inputs, corpus))
+    vouched, traffic = read_approved(tables, data, layers), _traffic(inputs, corpus)
     with locked(answers, wait=False):
         session = Session(recipe, traffic, vouched, answers, teacher.approves)
         allowance = Budget(answers, budget, before := session.settled())
@@ -123,12 +123,12 @@ def _corpus(data: str | Path | Corpus | None, answers: Path, layers: Sequence[La
     return corpus
 
 
-def _read_inputs(path: Path, corpus: Corpus) -> list[GivenInput]:
+def _traffic(path: Path, corpus: Corpus) -> Traffic:
     parts = (part for row in corpus.splits["train"] for part in parts_of(row.input))
     attributes = {item.attribute for part in parts for item in part.items}
     if not (found := read_given(path, attributes=attributes)):
         raise InputError(f"{path}: there are no inputs")
-    return found
+    return Traffic(found, path.suffix.lower() in TABLE_SUFFIXES)
 
 
 def _ask(teacher: Teacher, session: Session) -> InputError | PluginError | None:

@@ -14,7 +14,8 @@ _DRAWS = 1 << 20
 
 
 class Traffic:
-    def __init__(self, inputs: Sequence[GivenInput]) -> None:
+    def __init__(self, inputs: Sequence[GivenInput], from_table: bool) -> None:
+        self._from_table = from_table
         self.given = {one.mr: one.given for one in reversed(inputs)}
         """How the file first has each MR."""
         self.mrs = [one.mr for one in inputs]
@@ -26,6 +27,8 @@ class Traffic:
     def line(self, mr: AnyMR) -> str:
         """The MR in one line: as the file has it, if that reads the same by itself."""
         given = self.given.get(mr, "")
+        if self._from_table and not isinstance(given, str):
+            return format_mr(mr)
         line = given if isinstance(given, str) else json.dumps(given, ensure_ascii=False)
         with contextlib.suppress(InputError):
             if line.isprintable() and parse_mr(line) == mr:
