@@ -115,7 +115,9 @@ def _train(
             mark = COMPILER.spent
 
     def outputs(run: Run, model: Model, points: Sequence[tuple[Epoch, Policy]]) -> RunOutputs:
-        written = {groundwork.initial: initial[key]} if (key := _decoder(run)) in initial else {}
+        written: dict[Policy, Written] = {}
+        if _decoder(run) in initial:
+            written[groundwork.initial] = initial[_decoder(run)]
         for policy in dict.fromkeys(policy for _, policy in points if policy not in written):
             written[policy] = _decode(attrs.evolve(model, policy=policy), corpus, task.threads)
         return _collated(run, corpus, model, [(epoch, written[one]) for epoch, one in points])
