@@ -3,7 +3,7 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 import regex
 
@@ -33,7 +33,7 @@ WORD_FORMS = ("cardinal", "ordinal", "ordinal_num")
 WORD_LIMITS = (None, 9, 10, 12, 20, 99)
 """Where house styles change from words to digits."""
 MONTHS = ("MMMM", "LLLL", "MMM")
-DATE_STYLES = ("long", "medium", "full", "short")
+DATE_STYLES: Final = ("long", "medium", "full", "short")
 DATES_IN_DIGITS = (
     *("dd/MM/y", "MM/dd/y", "dd.MM.y", "d/M/y", "M/d/y", "d.M.y", "dd-MM-y", "y-MM-dd", "y/MM/dd"),
     *("dd/MM", "MM/dd", "dd.MM.", "d/M", "M/d", "d.M."),

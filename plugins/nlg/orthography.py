@@ -31,6 +31,21 @@ class Spelt(NamedTuple):
     word: str
 
 
+class _Token(NamedTuple):
+    word: str
+    bare: str
+    """The word, with any value filled in and any article made to suit."""
+    gap: str
+    spelling: str
+    is_plural: bool
+
+    @property
+    def written(self) -> str:
+        if self.spelling in (CAPITALISED_VALUE, CAPITALISED_ARTICLE):
+            return capitalised(self.bare)
+        return self.bare if self.spelling in (VALUE, ARTICLE) else self.spelling
+
+
 @attrs.frozen
 class Orthography:
     english: bool
@@ -61,29 +76,17 @@ class Orthography:
 
     def write(self, words: Sequence[str], values: Mapping[str, Sequence[str]]) -> tuple[str, str]:
         """The text, and its bare tokens. The k-th of a placeholder takes its k-th value."""
-        bare, spelt = self._filled(words, values), self._spelt(words)
-        for position, word in enumerate(words):
-            noun = self._noun_after(words, position)
-            if noun and (word == "a" or spelt[position].word in (ARTICLE, CAPITALISED_ARTICLE)):
-                bare[position] = english.article_before(bare[noun])
-        text, kept, held = "", list[str](), None
-        for position, (gap, word) in enumerate(spelt):
-            if _ends_the_word_before(words, bare, position, gap):
+        text, bare = "", list[str]()
+        for token in _without_doubles(self._tokens(words, values)):
+            if text and token.is_plural:
+                text, bare[-1] = (self._with_suffix(one, PLURAL) for one in (text, bare[-1]))
                 continue
-            if _starts_the_value_after(words, bare, position):
-                held = Spelt(gap, CAPITALISED_VALUE if word.strip("<")[0].isupper() else VALUE)
-                continue
-            (gap, word), held = held or (gap, word), None
-            if text and self._is_plural(words, position) and not gap:
-                text = self._with_suffix(text, PLURAL)
-                kept[-1] = self._with_suffix(kept[-1], PLURAL)
-                continue
-            if text and self.is_suffix(words[position]):
-                text = self._with_suffix(text, words[position][1:])
+            if text and self.is_suffix(token.word):
+                text = self._with_suffix(text, token.word[1:])
             else:
-                text += (gap if text else "") + _written(word, bare[position])
-            kept.append(bare[position])
-        return text, " ".join(kept)
+                text += token.gap + token.written if text else token.written
+            bare.append(token.bare)
+        return text, " ".join(bare)
 
     def plain(self, words: Sequence[str]) -> tuple[str, ...]:
         """The words as exceptions know them: folded, with any value and either article alike."""
@@ -113,12 +116,16 @@ class Orthography:
         is_apart = self.tokenised and word not in self.joins_left
         return self.english and is_apart and word in english.SUFFIXES
 
-    def _spelt(self, words: Sequence[str]) -> list[Spelt]:
-        plain = self.plain(words)
-        return [
-            Spelt(self.odd_gaps.at(plain, n, gap), self.odd_spellings.at(plain, n, word))
-            for n, (gap, word) in enumerate(self.by_rule(words))
-        ]
+    def _tokens(self, words: Sequence[str], values: Mapping[str, Sequence[str]]) -> list[_Token]:
+        plain, filled, tokens = self.plain(words), self._filled(words, values), []
+        for position, (word, usual) in enumerate(zip(words, self.by_rule(words), strict=True)):
+            gap = self.odd_gaps.at(plain, position, usual.gap)
+            spelling = self.odd_spellings.at(plain, position, usual.word)
+            noun = self._noun_after(words, position)
+            bare = english.article_before(filled[noun]) if noun else filled[position]
+            is_plural = not gap and self._is_plural(words, position)
+            tokens.append(_Token(word, bare, gap, spelling, is_plural))
+        return tokens
 
     def _spelling(self, words: Sequence[str], position: int, opens_sentence: bool) -> str:
         word, gets_capital = words[position], opens_sentence and self.capitalises
@@ -161,38 +168,30 @@ class Orthography:
         return rest + space + (english.with_suffix(stem, suffix) if self.english else stem + suffix)
 
 
-def _written(spelling: str, bare: str) -> str:
-    if spelling in (CAPITALISED_VALUE, CAPITALISED_ARTICLE):
-        return capitalised(bare)
-    return bare if spelling in (VALUE, ARTICLE) else spelling
+def _without_doubles(tokens: Sequence[_Token]) -> list[_Token]:
+    """A value may bring its own article, noun, clitic or stop: The Mill, soul food, Rosa's, Ho!"""
+    kept: list[_Token] = []
+    for token in tokens:
+        if not kept:
+            kept.append(token)
+        elif is_placeholder(token.word) and fold(token.bare).startswith(f"{kept[-1].word} "):
+            spelling = CAPITALISED_VALUE if kept[-1].written[:1].isupper() else VALUE
+            kept[-1] = token._replace(gap=kept[-1].gap, spelling=spelling)
+        elif not _is_part_of(token, kept[-1]):
+            kept.append(token)
+    return kept
 
 
-def _ends_the_word_before(
-    words: Sequence[str], bare: Sequence[str], position: int, gap: str
-) -> bool:
-    """A value may bring its own noun, clitic or stop: soul food, Rosa's, Ho! So may "a.m."."""
-    if not position or is_placeholder(word := words[position]):
-        return False
-    previous = position - 1
-    while word == "." and previous and words[previous] == ".":
-        previous -= 1
-    before, is_value = fold(bare[previous]), is_placeholder(words[previous])
-    if word == ".":
-        return not gap and ends_with_stop(before, is_value=is_value)
-    if word[0] in "'’":
-        return is_value and len(word) > 1 and before.replace("’", "'").endswith(f"'{word[1:]}")
+def _is_part_of(token: _Token, before: _Token) -> bool:
+    """Whether the value or abbreviation before the token already ends with it."""
+    is_value = is_placeholder(before.word)
+    if token.word == ".":
+        return not token.gap and ends_with_stop(before.bare, is_value=is_value)
     # The article in "at Gate A a boat waits" is no part of the value.
-    return is_value and len(word) > 1 and before.endswith(f" {word}")
-
-
-def _starts_the_value_after(words: Sequence[str], bare: Sequence[str], position: int) -> bool:
-    """A value may bring its own article: The Mill."""
-    after = position + 1
-    return (
-        after < len(words)
-        and is_placeholder(words[after])
-        and fold(bare[after]).startswith(f"{words[position]} ")
-    )
+    if not is_value or is_placeholder(token.word) or len(token.word) == 1:
+        return False
+    ending = token.word if token.word[0] in "'’" else f" {token.word}"
+    return fold(before.bare).replace("’", "'").endswith(ending.replace("’", "'"))
 
 
 def ends_with_stop(written: str, *, is_value: bool) -> bool:
