@@ -77,7 +77,7 @@ class _Hit(NamedTuple):
 def find_mentions(
     value: str, text: str, languages: Sequence[str] = COMMON_LANGUAGES
 ) -> list[Mention]:
-    """In the text's order. One inside another is left out, as "4 May" is in "4 May 2001"."""
+    """In the text's order. Of two that overlap, as "4 May" and "4 May 2001" do, the longer."""
     search = _Search(value, fold(text))
     fitting = defaultdict(list)
     for place, rendering in search.everything(languages):
@@ -87,7 +87,7 @@ def find_mentions(
     return [
         Mention(*place, _styled(fitting[place], value, text, place))
         for place in sorted(places)
-        if not any(o != place and o.start <= place.start and place.stop <= o.stop for o in places)
+        if not any(other.overlaps(place) and other.size > place.size for other in places)
     ]
 
 

@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 import attrs
 
@@ -33,17 +32,6 @@ IRREGULAR_NUMBERS = ("0", "1", "2")
 """Languages have words of their own for these, so one text is proof: no rooms, une, both."""
 
 _LIST_SEPARATOR = re.compile(r"\s*[,;]\s+")
-
-
-class Sighting(NamedTuple):
-    """Where an item's value may stand in a text."""
-
-    places: list[Stretch]
-    exact: bool
-
-
-def sightings(items: Sequence[Item], text: str) -> list[Sighting]:
-    return [Sighting(*match[:2]) for match in find_items(items, text)]
 
 
 def find_items(items: Sequence[Item], text: str) -> list[Match]:

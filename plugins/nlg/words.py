@@ -44,6 +44,10 @@ class Stretch(NamedTuple):
     start: int
     stop: int
 
+    @property
+    def size(self) -> int:
+        return self.stop - self.start
+
     def overlaps(self, other: "Stretch") -> bool:
         return self.start < other.stop and other.start < self.stop
 
@@ -130,9 +134,3 @@ def capitalised(text: str) -> str:
     first = text.split(maxsplit=1)[0] if text.strip() else ""
     is_plain = regex.fullmatch(r"\p{Ll}[\p{Ll}\p{M}'’-]*,?", first)
     return text[0].title() + text[1:] if is_plain else text
-
-
-def __getattr__(name: str) -> object:  # Until its users import it from `finding`.
-    if name != "find_exact":
-        raise AttributeError(name)
-    return __import__("il_nlg.plugins.nlg.finding", fromlist=[name]).find_exact

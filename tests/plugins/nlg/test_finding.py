@@ -60,6 +60,7 @@ def test_a_value_is_found_with_how_closely_it_is_said(value, text, found, how):
         ("2027-04-03", "On April 3.", "2027-03-01", "March 1"),
         ("2027-03-01", "am Montag, den 1. März", "2027-05-04", "Dienstag, den 4. Mai"),
         ("1200.5", "1\u202f200,50 €", "3000", "3\u202f000,00"),
+        ("2027-01-01", "Friday 1 January by 1 pm", "2027-03-02", "Tuesday 2 March"),
         ("1250", "It is $12.50", "99", "0.99"),
         ("3", "Three are left", "4", "four"),
         ("4155550132", "Call (415) 555-0132", "555", None),
