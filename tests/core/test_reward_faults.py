@@ -19,7 +19,7 @@ from il_nlg.core import (
     run_epochs,
     train,
 )
-from il_nlg.plugins.nlg import format_mr, parse_mr
+from il_nlg.plugins.systems.generation import format_mr, parse_mr
 from tests.ferries import corpus_of, ferry_pairs
 from tests.tiny_models import save_tiny_model, tiny_settings
 from tests.toys import PARITY
