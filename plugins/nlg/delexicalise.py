@@ -1,7 +1,7 @@
 """Turns training rows into pairs of a frame and words, with placeholders for verbatim values."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from il_nlg.core import Row
@@ -63,7 +63,8 @@ def uses_of_values(rows: Sequence[Delexicalised], is_english: bool) -> dict[str,
             near = range(max(position - WINDOW, 0), min(position + WINDOW + 1, len(words)))
             around = frozenset((n > position, words[n]) for n in near if n not in row.values)
             start, stop = row.spans[position]
-            use = Use(row.pair.frame, words, value_of(item), row.text[start:stop], around)
+            before = words[position - 1] if position else ""
+            use = Use(row.pair.frame, words, value_of(item), row.text[start:stop], before, around)
             uses[item.attribute].append(use)
     return uses
 
@@ -127,13 +128,16 @@ class Delexicaliser:
                 placed[place] = index
         return placed
 
-    def spares(self, rows: Sequence[MatchedRow]) -> Iterator[Delexicalised]:
-        """Rows that teach how to say an unseen value of an attribute whose values are constants."""
+    def spares(
+        self, rows: Sequence[MatchedRow], constants: Mapping[str, set[str]]
+    ) -> Iterator[Delexicalised]:
+        """Rows in which one of these constants stands as itself, each with a placeholder for it."""
         slots = Counter(self._kinds.plain_slot(item) for matched in rows for item in matched.items)
         for matched in rows:
             for item, match in zip(matched.items, matched.matches, strict=True):
                 slot = Slot(item.attribute, VERBATIM)
-                if match.exact and slots[slot] < SPARE_ROWS and self._kinds.slot(item).constant:
+                is_constant = fold(item.value) in constants.get(item.attribute, ())
+                if match.exact and is_constant and slots[slot] < SPARE_ROWS:
                     slots[slot] += 1
                     yield self.delexicalise(matched, spare=item)
 

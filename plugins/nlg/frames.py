@@ -79,6 +79,12 @@ class Pair(NamedTuple):
     """For each slot, the words that are correlated with it in the corpus, the best first."""
 
 
+def comes_with_its_acts(slot: Slot, pairs: Sequence[Pair]) -> bool:
+    """Whether every row of its acts has the slot, so that its words can't be told from theirs."""
+    acts = {pair.frame.act for pair in pairs if slot in pair.frame.slots}
+    return all(slot in pair.frame.slots for pair in pairs if pair.frame.act in acts)
+
+
 class Phrase(NamedTuple):
     slot: Slot
     words: tuple[str, ...]

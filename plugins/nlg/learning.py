@@ -1,5 +1,7 @@
 """From training rows to what is known of their values and spelling, for any system."""
 
+import copy
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
@@ -10,7 +12,13 @@ import attrs
 from il_nlg.core import InputError, Row, unknown
 from il_nlg.plugins.nlg.delexicalise import Delexicalised, Delexicaliser, MatchedRow, uses_of_values
 from il_nlg.plugins.nlg.english import looks_english
-from il_nlg.plugins.nlg.minimal_pairs import WORDINGS, find_agreement, find_codes, lone_word
+from il_nlg.plugins.nlg.minimal_pairs import (
+    WORDINGS,
+    find_agreement,
+    find_codes,
+    find_led_codes,
+    lone_word,
+)
 from il_nlg.plugins.nlg.mr.types import SUBJECT, Item
 from il_nlg.plugins.nlg.orthography import Orthography
 from il_nlg.plugins.nlg.orthography_learning import learn_orthography
@@ -19,14 +27,15 @@ from il_nlg.plugins.nlg.traits import Trait, Use, learn_traits
 from il_nlg.plugins.nlg.values import OPEN_CLASS, ValueKinds, find_constants, find_lists
 from il_nlg.plugins.nlg.words import fold
 
-FEWEST_UNSAID = 2
-"""One text that lacks its value may be a slip. If so many do, and none has it, it is a code."""
+_CODE = re.compile(r"[^\W\d][\w-]*")
+"""One word. A name or a number that a text lacks is more likely a slip."""
 
 
 class Delexicalisation(NamedTuple):
     rows: list[Delexicalised]
     orthography: Orthography
-    delexicaliser: Delexicaliser
+    spares: Iterator[Delexicalised]
+    """Rows with a placeholder in place of a constant, which teach how to say an unseen value."""
 
 
 @attrs.frozen
@@ -61,9 +70,11 @@ class ValueLearner:
             is_english = looks_english([row.pair.words for row in written])
         else:
             is_english = self.english == "on"
+        # The codes that are found next have wording of their own, which suits no other value.
+        spares = delexicaliser.spares(rows, copy.deepcopy(kinds.constants))
         if self.traits:
             written = _Refiner(kinds, delexicaliser, rows, written, is_english).refined()
-        return Delexicalisation(written, learn_orthography(written, is_english), delexicaliser)
+        return Delexicalisation(written, learn_orthography(written, is_english), spares)
 
     def _add_constants(self, kinds: ValueKinds, rows: Sequence[MatchedRow]) -> None:
         """Every attribute that may have constants gets an entry, even if it is empty."""
@@ -79,13 +90,12 @@ class ValueLearner:
 
 def _never_said(rows: Sequence[MatchedRow]) -> Iterator[Item]:
     """The codes of a small class that stand in none of their texts, even if other codes do."""
-    uses, said = Counter[Item](), set[Item]()
-    for row in rows:
-        uses.update(row.items)
-        said.update(item for item, one in zip(row.items, row.matches, strict=True) if one.places)
-    values = Counter(item.attribute for item in uses)
-    for item, count in uses.items():
-        if count >= FEWEST_UNSAID and item not in said and values[item.attribute] < OPEN_CLASS:
+    items = {item for row in rows for item in row.items}
+    both = (one for row in rows for one in zip(row.items, row.matches, strict=True))
+    said = {item for item, match in both if match.places}
+    sizes = Counter(item.attribute for item in items)
+    for item in items - said:
+        if sizes[item.attribute] < OPEN_CLASS and _CODE.fullmatch(item.value):
             yield item
 
 
@@ -105,6 +115,7 @@ class _Refiner:
         for wording in WORDINGS:
             self._add_traits(partial(find_agreement, wording=wording))
             self._add_codes(partial(find_codes, wording=wording), self.kinds.constants)
+        self._add_codes(find_led_codes, self.kinds.constants)
         # One value among codes shows no wording that would suit any other.
         self._add_codes(lone_word, [name for name, own in self.kinds.constants.items() if own])
         self._add_traits(learn_traits)

@@ -6,10 +6,12 @@ frame differ only where a value does, then that value is the cause, however few 
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
+from typing import Any
 
 from rapidfuzz.distance import Indel
 
-from il_nlg.plugins.nlg.traits import Trait, Use, grouped, trait_named
+from il_nlg.plugins.nlg.traits import FEWEST_VALUES, Trait, Use, grouped, trait_named
+from il_nlg.plugins.nlg.values import OPEN_CLASS
 from il_nlg.plugins.nlg.words import fold
 
 NUMBERS = ("several", "one", "zero", "two", "few")
@@ -76,6 +78,26 @@ def find_codes(uses: Sequence[Use], wording: Wording) -> set[str]:
     return codes
 
 
+def find_led_codes(uses: Sequence[Use]) -> set[str]:
+    """Codes of a small class that each have their own word before them, whatever the frame.
+
+    "by bank transfer", "as shop credit" and "to your card" are three. A word that most of the
+    values follow, or several, is a wording for any value.
+    """
+    codes: set[str] = set()
+    for own in grouped(uses, lambda use: use.frame.act):
+        rows = Counter(map(_value, own))
+        is_fixed = len({(_value(use), use.before) for use in own}) == len(rows)
+        if not (is_fixed and len(rows) < OPEN_CLASS and _mostly_repeated(rows)):
+            continue
+        for led in grouped(own, lambda use: use.before):
+            values = set(map(_value, led))
+            is_own = len(values) < FEWEST_VALUES and len(values) <= len(rows) / 2
+            if is_own and all(map(_is_plain_word, led)):
+                codes |= values
+    return codes
+
+
 def lone_word(uses: Sequence[Use]) -> set[str]:
     """The one folded value of all these uses, if there is only one, and it may be a code."""
     values = set(map(_value, uses))
@@ -91,8 +113,11 @@ def _is_by_value(uses: Sequence[Use], wording: Wording) -> bool:
     """Whether rows repeat their wordings, and yet no two values of a frame share one."""
     counts = Counter((use.frame, wording(use)) for use in uses)
     by_value = {(use.frame, wording(use), _value(use)) for use in uses}
-    repeated = sum(count for count in counts.values() if count > 1)
-    return len(by_value) == len(counts) and repeated >= REPEATED_SHARE * len(uses)
+    return len(by_value) == len(counts) and _mostly_repeated(counts)
+
+
+def _mostly_repeated(rows: Counter[Any]) -> bool:
+    return sum(count for count in rows.values() if count > 1) >= REPEATED_SHARE * rows.total()
 
 
 def _value(use: Use) -> str:

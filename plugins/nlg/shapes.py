@@ -40,26 +40,27 @@ def joint(input: AnyMR, *, numbered: bool = False) -> MR:
     """The items of all parts as one MR. Only with its shape does it show whose each item is.
 
     An attribute that an earlier part has too is named after its own act, as in `keep day`; or, for
-    triples and if `numbered`, after its part's place, as in `2 day`. If `numbered`, a predicate
-    that a subject repeats is numbered too, as other facts may hang on one of its objects.
+    triples and if `numbered`, after its part's place, as in `2 day`. If `numbered`, a subject's
+    repeated predicate is numbered too, as in `city #2`, if other facts hang on any of its objects.
     """
     if isinstance(input, MR):
         return input
     parts = _sorted_parts(input)
     objects = _objects(parts) if len(parts) > 1 else set()
-    numbers_repeats = numbered and isinstance(input, Triples) and len(parts) > 1
+    linked = objects & set(map(_subject, parts))
     taken: set[str] = set()
     items: list[Item] = []
     for number, part in enumerate(parts, 1):
         owner = number if numbered or isinstance(input, Triples) else part.act
         # A subject that is another's object is said once, as that object.
-        own = _facts(part) if _subject(part) in objects else part.items
+        own = _facts(part) if _subject(part) in linked else part.items
+        leading_on = {name for name, value in own if numbered and value in linked}
         turns = Counter[str]()
         for name, value in _by_attribute(own):
             turns[name] += 1
-            suffix = f" #{turns[name]}" if numbers_repeats and turns[name] > 1 else ""
+            suffix = f" #{turns[name]}" if name in leading_on and turns[name] > 1 else ""
             items.append(Item((f"{owner} {name}" if name in taken else name) + suffix, value))
-        taken.update(item.attribute for item in own)
+        taken.update(turns)
     return MR(" + ".join(part.act for part in parts), tuple(items))
 
 

@@ -128,6 +128,8 @@ class Use(NamedTuple):
     value: Value
     spelling: str
     """The value as this text has it."""
+    before: str
+    """The word before it, if there is one."""
     around: frozenset[tuple[bool, str]]
     """The plain words near it, each with whether it comes after."""
 

@@ -11,6 +11,7 @@ import attrs
 
 from il_nlg.plugins.nlg import NO, UNKNOWN, YES, Pair, Slot
 from il_nlg.plugins.nlg.cover import greedy_cover
+from il_nlg.plugins.nlg.frames import comes_with_its_acts
 from il_nlg.plugins.systems.generation import TrainingRows
 
 LONGEST = 4
@@ -115,19 +116,14 @@ def learn_evidence(rows: TrainingRows, unknown_is_marked: bool) -> dict[Slot, Ev
         least = min((found[slot].repeated for slot in yes_no), default=0)
         found |= {slot: attrs.evolve(found[slot], repeated=least) for slot in yes_no}
         for slot in slots:
-            if not names[slot] and _comes_with_its_acts(slot, pairs):
+            # Its acts' own wording says it, so it needs no phrase.
+            if not names[slot] and comes_with_its_acts(slot, pairs):
                 found[slot] = Evidence(alone=OPTIONAL, repeated=OPTIONAL)
         if unknown_is_marked and slots == [unknown := Slot(attribute, UNKNOWN)]:
             # With no other value to tell it from, its name is enough.
             demand = min(found[unknown].alone, NEEDS_NAME)
             found[unknown] = Evidence(alone=demand, repeated=demand)
     return found
-
-
-def _comes_with_its_acts(slot: Slot, pairs: Sequence[Pair]) -> bool:
-    """If every row of its acts has the slot, their wording says it, and it needs no phrase."""
-    acts = {pair.frame.act for pair in pairs if slot in pair.frame.slots}
-    return all(slot in pair.frame.slots for pair in pairs if pair.frame.act in acts)
 
 
 def _evidence(slot: Slot, usage: _NgramsAroundNames, names: set[str], shared: set[str]) -> Evidence:
@@ -154,6 +150,9 @@ def _evidence(slot: Slot, usage: _NgramsAroundNames, names: set[str], shared: se
         and misses[ngram] < (SLIPS_OF_A_NAME if ngram[-1] in names else SLIPS) * hits[ngram]
     }
     says |= {n for n in wrong if wrong[n] < SLIPS * hits[n] and hits[n] >= FEWEST_RELIABLE}
+    if slot.constant:
+        # However few its rows, a name that no other text has is evidence in any context.
+        says |= {(word,) for word in names if misses.get((word,)) == 0}
     own = {word for word in names if slot.constant and slot.suggests(word)}
     if _share(texts, {(word,) for word in own}, own) >= ROUTINE:
         # A paraphrase may suit two values alike, so a constant is said in its own words.

@@ -68,14 +68,15 @@ def learn_knowledge(
     if options.renderings:
         learn_joins_and_specials(kinds, rows)
     matched = [match_values(row, kinds) for row in rows]
-    written, orthography, delexicaliser = learner.learn_wording(kinds, matched)
+    written, orthography, spares = learner.learn_wording(kinds, matched)
 
     if "tidy" not in options.without:
         written = row_edits.tidy_rows(written)
     pairs = _edited_pairs(options, written, orthography.english)
-    spares = () if "spare" in options.without else delexicaliser.spares(matched)
     names = find_names(pairs)
-    everything = pairs + [row_edits.pair_of(row, orthography.english) for row in spares]
+    everything = list(pairs)
+    if "spare" not in options.without:
+        everything += [row_edits.pair_of(row, orthography.english) for row in spares]
     instances = aligned_instances(everything, aligner, names, seed)
     vocabulary = learn_vocabulary(
         ((instance.input, instance.reference.phrases) for instance in instances),

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 from il_nlg.plugins.nlg.cooccurrence import Cooccurrence
 from il_nlg.plugins.nlg.cover import greedy_cover
-from il_nlg.plugins.nlg.frames import Pair, Slot, is_placeholder
+from il_nlg.plugins.nlg.frames import Pair, Slot, comes_with_its_acts, is_placeholder
 from il_nlg.plugins.nlg.mr.types import NO, YES
 
 MOST_NAMES = 8
@@ -60,6 +60,10 @@ def find_names(pairs: Sequence[Pair]) -> dict[Slot, list[str]]:
         for one in alike:
             if all(texts[number].isdisjoint(names) for number in rows[one]):
                 names += _contrasting_words(one, [pairs[number] for number in rows[one]], pairs)
+        if slot.constant and not names and not comes_with_its_acts(slot, pairs):
+            # With a row or two, the words that no other text has are the best guess.
+            exclusive = counts.signals(slot, precision=1, recall=1)
+            names = [word for word in pairs[rows[slot][0]].words if word in exclusive][:MOST_NAMES]
         found |= dict.fromkeys(alike, names)
     return found
 

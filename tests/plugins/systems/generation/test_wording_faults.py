@@ -95,6 +95,27 @@ def test_each_code_keeps_its_wording_and_lends_none_to_a_new_one(case):
     assert output.doubts
 
 
+def test_codes_are_found_though_no_two_rows_have_the_same_attributes():
+    ways = {"card": "to your card", "bank": "by bank transfer"}
+    extras = {"": "", ";day=Friday": " on Friday", ";to=Ann": ", Ann", ";ref=A1": " under A1"}
+    pairs = [
+        (f"pay(sum={n}{n};way={way}{extra})", f"You get {n}{n} {ways[way]}{extras[extra]}.")
+        for n, (way, extra) in enumerate(zip(2 * ["card"] + 2 * ["bank"], extras, strict=True), 1)
+    ]
+    pairs.append(("pay(sum=9;way=cs;day=Sunday;to=Bo)", "You get 9 at the till on Sunday, Bo."))
+    mrs, texts = zip(*pairs, strict=True)
+    assert trained(pairs).generate(mrs) == list(texts)
+
+
+def test_a_row_that_is_made_up_teaches_no_loose_end():
+    templates = [
+        ("sent(order={0};name=Bo{0};item=pot{0})", "Hi Bo{0}, pot{0} is sent. Your order is {0}."),
+        ("sent(order={0};name=Bo{0})", "Hi Bo{0}, it is sent. Your order is {0}."),
+    ]
+    model = trained(filled(templates, *zip(range(10, 20))))
+    assert model.generate(["sent(name=Al;item=mug)"]) == ["Hi Al, mug is sent."]
+
+
 def test_a_yes_and_a_no_are_learned_from_single_rows():
     templates = [
         ("plant(name={0};toxic=yes)", "{0} will harm a cat."),
