@@ -37,6 +37,10 @@ class Teaching(ABC):
         A new text for an MR replaces the earlier one. Raises InputError for a malformed MR.
         """
 
+    def warnings(self, mr: str, text: str) -> list[str]:
+        """What to tell a person before recording this answer: a missing value, or a clash."""
+        return []
+
     @abstractmethod
     def propose(self, mrs: list[str]) -> list[str]:
         """What the student says for each MR; empty where it can say nothing yet."""

@@ -33,6 +33,8 @@ def command(
     budget: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="Ask at most this many questions.")
     ] = None,
+    encoding: Annotated[str, typer.Option(help="The inputs' encoding.")] = "utf-8",
+    sheet: Annotated[str, typer.Option(help="The inputs' sheet, in a workbook.")] = "",
     approved: train.ApprovedOption = None,
     preset: train.PresetOption = None,
     assignments: SetOption = None,
@@ -59,6 +61,8 @@ def command(
         settings=layers,
         seed=seed,
         jobs=jobs,
+        encoding=encoding,
+        sheet=sheet,
         watch=progress_bar,
         finish=lambda model: apply_pins(model, pinned),
     )

@@ -7,18 +7,19 @@ from pathlib import Path
 from il_nlg.core import write_atomically
 
 
-class Budget:
-    def __init__(self, answers: Path, budget: int | None, settled: int) -> None:
-        """`settled` counts the questions that earlier runs have had answered or passed."""
-        self._note, self.left = answers.with_name(f".{answers.name}.unfinished"), budget
-        if budget is None:
-            return
-        with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
-            earlier = json.loads(self._note.read_bytes())
-            if earlier["budget"] == budget and earlier["settled"] <= settled:
-                self.left = max(budget - (settled - earlier["settled"]), 0)
-                return
-        write_atomically(self._note, json.dumps({"budget": budget, "settled": settled}).encode())
+def start_budget(answers: Path, budget: int, settled: int) -> int:
+    """How many questions may be asked. `settled` counts those answered or passed in any run."""
+    with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
+        earlier = json.loads(_note(answers).read_bytes())
+        if earlier["budget"] == budget and earlier["settled"] <= settled:
+            return max(budget - (settled - earlier["settled"]), 0)
+    write_atomically(_note(answers), json.dumps({"budget": budget, "settled": settled}).encode())
+    return budget
 
-    def close(self) -> None:
-        self._note.unlink(missing_ok=True)
+
+def end_budget(answers: Path) -> None:
+    _note(answers).unlink(missing_ok=True)
+
+
+def _note(answers: Path) -> Path:
+    return answers.with_name(f".{answers.name}.unfinished")

@@ -25,7 +25,7 @@ from il_nlg.plugins.formats.locks import locked
 from il_nlg.plugins.mr_files.input_files import TABLE_SUFFIXES, read_given
 from il_nlg.plugins.nlg import MrSystem, parts_of
 from il_nlg.plugins.teaching.approved_rows import read_approved
-from il_nlg.plugins.teaching.budget import Budget
+from il_nlg.plugins.teaching.budget import end_budget
 from il_nlg.plugins.teaching.model_files import check_replaceable, has_model, save_in_turn
 from il_nlg.plugins.teaching.outcome import (
     Change,
@@ -54,6 +54,8 @@ def teach(
     settings: Mapping[str, Any] | Sequence[Layer] | None = None,
     seed: int = 0,
     jobs: int | None = None,
+    encoding: str = "utf-8",
+    sheet: str = "",
     watch: Callable[[], AbstractContextManager[Progress | None]] = contextlib.nullcontext,
     finish: Callable[[Model], None] | None = None,
 ) -> Outcome:
@@ -64,45 +66,53 @@ def teach(
     If the teacher fails after some answers, the model is written before its error is raised.
     """
     inputs, answers, out = Path(inputs), Path(answers), Path(out)
-    _check_places(inputs, answers, out)
+    _check_places(inputs, answers, out, teacher)
     given = settings if isinstance(settings, Sequence) else [Layer(settings or {})]
     options, layers = split_teacher_options([NO_TEST_SPLIT, *given])
     corpus = _corpus(data, answers, layers)
     teacher = build_teacher(teacher, options) if isinstance(teacher, str) else teacher
     recipe = Recipe(corpus, layers, seed, jobs or usable_cores())
     tables = [table for table in approved if not _is_same(table, answers)]
-    vouched, traffic = read_approved(tables, data, layers), _traffic(inputs, corpus)
+    vouched = read_approved(tables, data, layers)
+    traffic = _traffic(inputs, corpus, encoding, sheet)
     with locked(answers, wait=False):
         session = Session(recipe, traffic, vouched, answers, teacher.approves)
-        allowance = Budget(answers, budget, before := session.settled())
-        session.budget, session.left = budget, allowance.left
+        session.budget, before = budget, session.settled()
         failure = _ask(teacher, session)
-        if failure and session.settled() == before:
+        settled = max(session.settled() - before, 0)
+        if failure and not settled:
             raise failure
         with watch() as progress:
             model, rejected = recipe.train(session.answered(), progress)
-        compared, changes = 0, list[Change]()
-        if model:
-            if finish:
-                finish(model)
-            earlier = _earlier_model(out)
-            save_in_turn(model, out)
-            compared, changes = compare(traffic, earlier, model)
-        if compared:
-            write_changes(answers, changes)
+        if model and finish:
+            finish(model)
+        compared, changes = _replace_model(session, model, out) if model else (0, [])
         if failure:
             warn(f"the answers so far are in {answers}; the same command goes on from there")
             raise failure
-        allowance.close()
-        settled, covered = max(session.settled() - before, 0), approved_held_out(session)
-        return Outcome(model, settled, rejected, len(traffic.held_out), covered, compared, changes)
+        end_budget(answers)
+    held_out, covered = len(traffic.held_out), approved_held_out(session)
+    return Outcome(model, settled, rejected, held_out, covered, compared, changes)
+
+
+def _replace_model(session: Session, model: Model, out: Path) -> tuple[int, list[Change]]:
+    """Also compares its outputs with those of the model that was there."""
+    earlier = _earlier_model(out)
+    save_in_turn(model, out)
+    if not earlier:
+        return 0, []
+    compared, changes = compare(session.traffic, earlier, model)
+    write_changes(session.answers_path, changes)
+    return compared, changes
 
 
 def _is_same(one: object, other: Path) -> bool:
     return isinstance(one, str | Path) and Path(one).resolve() == other.resolve()
 
 
-def _check_places(inputs: Path, answers: Path, out: Path) -> None:
+def _check_places(inputs: Path, answers: Path, out: Path, teacher: object) -> None:
+    if _is_same(teacher, out):
+        raise InputError(f"--out {out}: the student would replace its teacher; name another file")
     for path in (inputs, out):
         if _is_same(path, answers):
             raise InputError(f"--answers {answers}: the answers need a file of their own")
@@ -123,10 +133,10 @@ def _corpus(data: str | Path | Corpus | None, answers: Path, layers: Sequence[La
     return corpus
 
 
-def _traffic(path: Path, corpus: Corpus) -> Traffic:
+def _traffic(path: Path, corpus: Corpus, encoding: str, sheet: str) -> Traffic:
     parts = (part for row in corpus.splits["train"] for part in parts_of(row.input))
     attributes = {item.attribute for part in parts for item in part.items}
-    if not (found := read_given(path, attributes=attributes)):
+    if not (found := read_given(path, encoding, sheet, attributes=attributes, options="--")):
         raise InputError(f"{path}: there are no inputs")
     return Traffic(found, path.suffix.lower() in TABLE_SUFFIXES)
 

@@ -44,10 +44,8 @@ def approved_held_out(session: Session) -> int:
     return sum(wording.say(mr) is not None for mr in session.traffic.held_out)
 
 
-def compare(traffic: Traffic, earlier: Model | None, model: Model) -> tuple[int, list[Change]]:
+def compare(traffic: Traffic, earlier: Model, model: Model) -> tuple[int, list[Change]]:
     """On a sample of the distinct inputs, which is the same from run to run."""
-    if not earlier:
-        return 0, []
     mrs = sorted(traffic.given, key=stable_hash)[:MAX_COMPARED]
     texts = zip(mrs, said_by(earlier, mrs), said_by(model, mrs), strict=True)
     return len(mrs), [Change(traffic.line(mr), old, new) for mr, old, new in texts if old != new]

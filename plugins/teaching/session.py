@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 
 from il_nlg.core import InputError, PluginError, Question, Row, Teaching
 from il_nlg.plugins.nlg import AnyMR, format_mr, parse_mr, parts_of
-from il_nlg.plugins.nlg.approved import Wording
+from il_nlg.plugins.nlg.approved import Wording, review
 from il_nlg.plugins.teaching.answers import Answer, AnswersTable, Status
 from il_nlg.plugins.teaching.approved_rows import ApprovedRows, listed, overruled
-from il_nlg.plugins.teaching.facts import fact_lines
+from il_nlg.plugins.teaching.budget import start_budget
+from il_nlg.plugins.teaching.facts import fact_lines, plain_name
 from il_nlg.plugins.teaching.planning import Planned, Planner, Standing
 from il_nlg.plugins.teaching.student import Answered, Recipe, Student, said_by
 from il_nlg.plugins.teaching.traffic import Traffic
@@ -52,7 +53,7 @@ class Session(Teaching):
         self.passes = AnswersTable(answers.with_suffix(".passed.csv"))
         """Kept apart, so that the table of answers is a corpus as it stands."""
         self.left: int | None = None
-        """How many more questions may be asked, if there is a budget."""
+        """How many more questions may be asked. None without a budget, or before the first."""
         self._recipe, self._given, self._approves = recipe, approved, approves
         self._open: dict[AnyMR, None] = {}
         self.planned: list[Planned] = []
@@ -66,7 +67,9 @@ class Session(Teaching):
             own: ApprovedRows = {row.input: [] for row in self.table.rows(Status.WITHDRAWN)}
             own |= {row.input: [row] for row in self.table.rows(Status.APPROVED)}
             rows = listed(by_mr := overruled(self._given, own))
-            self._vouched = version, Vouched(by_mr, rows, wording_of(rows))
+            earlier = self._vouched[1] if self._vouched else None
+            wording = earlier.wording if earlier and earlier.rows == rows else wording_of(rows)
+            self._vouched = version, Vouched(by_mr, rows, wording)
         return self._vouched[1]
 
     def answered(self) -> Answered:
@@ -80,6 +83,9 @@ class Session(Teaching):
         return len(self.table.rows(status)) + len(self.passes.answers())
 
     def questions(self, count: int = 1) -> list[Question]:
+        if self.budget is not None and self.left is None:
+            # Not at the start: the answers that a sheet brings back were an earlier run's.
+            self.left = start_budget(self.answers_path, self.budget, self.settled())
         count = count if self.left is None else min(count, self.left)
         if len(useful := self._still_useful(count)) < count:
             self.planned = self._plan(count)
@@ -130,6 +136,19 @@ class Session(Teaching):
         self._open.pop(parse_mr(mr), None)
         if self.left is not None:
             self.left += 1
+
+    def warnings(self, mr: str, text: str) -> list[str]:
+        parsed, (_, rows, wording) = parse_mr(mr), self.vouched()
+        found = review(wording, parsed, text)
+        lacking = [
+            f"“{value}” ({plain_name(attribute)})"
+            for attribute, value in found.missing
+            if not (value.islower() and value in text)  # Such words may be read as a code's own.
+        ]
+        # An answer that is being changed on purpose is no clash.
+        clashes = [one.message for one in found.clashes if rows[one.row].input != parsed]
+        warnings = [f"The text lacks {', '.join(lacking)}."] if lacking else []
+        return warnings + [f"This clashes: {message}" for message in clashes]
 
     def record(self, mr: str, text: str | None) -> None:
         parsed, text = parse_mr(mr), tidied(text)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from il_nlg.core import InputError, Question
-from il_nlg.plugins.nlg import AnyMR, parse_mr
+from il_nlg.plugins.nlg import AnyMR, format_mr, parse_mr
 from il_nlg.plugins.nlg.approved import (
     ApprovedSentence,
     Review,
@@ -15,7 +15,7 @@ from il_nlg.plugins.nlg.approved import (
     sentences_of,
 )
 from il_nlg.plugins.teaching.answers import Answer, Status
-from il_nlg.plugins.teaching.facts import fact_groups, fact_lines, plain_name
+from il_nlg.plugins.teaching.facts import fact_groups, fact_lines
 from il_nlg.plugins.teaching.session import Session, tidied
 
 RECENT, MAX_LISTED, PLANNED_AHEAD = 10, 200, 10
@@ -110,24 +110,15 @@ class Desk:
             {"text": one.text, "is_new": one.is_new, "template": one.template}
             for one in found.sentences
         ]
-        warnings = self._warnings(parsed, found)
+        warnings = self._session.warnings(mr, text)
         return {"sentences": sentences, "warnings": warnings, "note": _note(wording, parsed, found)}
-
-    def _warnings(self, mr: AnyMR, found: Review) -> list[str]:
-        rows = self._session.vouched().rows
-        lacking = [f"“{value}” ({plain_name(attribute)})" for attribute, value in found.missing]
-        warnings = [f"The text lacks {', '.join(lacking)}."] if lacking else []
-        # An answer that is being changed on purpose is no clash.
-        clashes = (one.message for one in found.clashes if rows[one.row].input != mr)
-        return warnings + [f"This clashes: {message}" for message in clashes]
 
     def answer(self, mr: str, text: str, anyway: bool = False) -> Reply:
         """Gives only the warnings, and saves nothing, if there are any and not `anyway`."""
         if not (text := tidied(text)):
             raise InputError("Write the text first, or skip this question.")
-        parsed = self._asked(mr)
-        found = review(self._session.vouched().wording, parsed, text)
-        if (warnings := self._warnings(parsed, found)) and not anyway:
+        self._asked(mr)
+        if not anyway and (warnings := self._session.warnings(mr, text)):
             return {"warnings": warnings}
         return self._settle(mr, text)
 
@@ -185,8 +176,8 @@ class Desk:
             raise InputError("Write the sentence first, or withdraw it.")
         wording, sentence = self._session.vouched().wording, self._sentence(key)
         texts, first = rewritten(wording, sentence, text), sentence.uses[0][0]
-        mr = wording.rows[first][0]
-        if (warnings := self._warnings(mr, review(wording, mr, texts[first]))) and not anyway:
+        mr = format_mr(wording.rows[first][0])
+        if not anyway and (warnings := self._session.warnings(mr, texts[first])):
             return {"warnings": warnings}
         return self._overrule(texts, Status.APPROVED)
 

@@ -1,5 +1,6 @@
 """The loop, with teachers that are functions."""
 
+import contextlib
 import json
 import os
 import signal
@@ -168,8 +169,23 @@ def test_the_teacher_and_its_options_are_checked(run):
         run("pag")
     with pytest.raises(InputError, match=r"teacher\.port must be at most"):
         run("page", settings={"teacher.port": 70_000})
+    with pytest.raises(InputError, match="replace its teacher"):
+        run("model")
     with pytest.raises(PluginError, match="not int"):
         run(Writer(lambda _: 7))
+
+
+def test_a_sheet_with_a_bad_row_does_not_shrink_the_next(run):
+    run("sheet.csv", budget=3)
+    rows = rows_of(Path("sheet.csv"))
+    for last_mark in ("?", "skip"):
+        lines = [f"{row['mr']}\t{house(json.loads(row['mr']))}\t\t" for row in rows[:2]]
+        lines.append(f"{rows[2]['mr']}\t\t{last_mark}\t")
+        Path("sheet.csv").write_text("\n".join(["mr\ttext\tok or skip\tproposed", *lines]))
+        with contextlib.suppress(InputError):
+            run("sheet.csv", budget=3)
+        assert len(rows_of(Path("answers.csv"))) == 2
+    assert len({row["mr"] for row in [*rows, *rows_of(Path("sheet.csv"))]}) == 6
 
 
 def test_two_runs_do_not_share_a_table(run):
