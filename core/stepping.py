@@ -74,6 +74,10 @@ class Stepping(ABC):
         """64-bit keys that are equal only where `features` and legal actions stay alike."""
         return None
 
+    def promise(self, states: States) -> Array | None:
+        """For each legal action, an estimate of what is still to be gained after it, for search."""
+        return None
+
     def replay(self, states: States, paths: Ragged) -> None:
         """Take a whole sequence of actions in each state. Override this only for speed."""
         sizes = paths.sizes

@@ -65,8 +65,10 @@ def _check_name(name: str, kind: str) -> None:
         raise InputError(f"{name!r} won't do as a name: --set would read it as a value")
     if Path(name).exists():
         raise InputError(f"./{name} already exists")
-    for found in get_registry().components():
-        if found.name == name and found.kind in EXAMPLES[kind]:
+    registry = get_registry()
+    for found in registry.components():
+        gives_way = found.distribution == "il-nlg" and (found.kind, name) not in registry.reserved
+        if found.name == name and found.kind in EXAMPLES[kind] and not gives_way:
             raise InputError(f"the {found.kind} {name!r} is already taken by {found.distribution}")
     if any(importlib.metadata.distributions(name=name)):
         raise InputError(f"a package called {name!r} is installed, and this one would replace it")

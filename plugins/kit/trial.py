@@ -76,9 +76,9 @@ class Trial:
         if kind == "teacher":  # It plays no part in training, so its options are not settings.
             chosen, changes = {}, {}
         small = {"preset": "paper", "epochs": EPOCHS, "split.train_rows": ROWS}
-        if kind == "strategy":
-            small["learner.name"] = "softmax"  # It can do all that a strategy may ask.
         system = _system_for(self.component)
+        if kind == "strategy":
+            small["learner.name"] = _learner_for(name, system)
         own, learner = _swapped_for(system)
         small |= learner
         data = self.data or _corpus_for(own)
@@ -106,6 +106,15 @@ class Trial:
         run = run_epochs(groundwork, self.corpus, self.settings, 0, self.jobs)
         return list(itertools.islice(run, self.settings.epochs + 2))
 
+    def loss_of(self, checkpoint: Checkpoint) -> float:
+        """On the training instances. A strategy may train for its decoder, so the better counts."""
+        model, greedy = checkpoint.model, checkpoint.training_loss()
+        if self.component.kind != "strategy" or not model.decoder:
+            return greedy
+        start = begin(model.system, Batch([i for i in self.groundwork.instances if not i.textless]))
+        found, _ = model.decoder.search(model.system, model.policy, start, 1)
+        return min(greedy, float(self.training().losses(found).mean()))
+
     def poor_groundwork(self) -> Groundwork:
         """The groundwork, with a clone that has seen one instance."""
         groundwork = self.groundwork
@@ -132,13 +141,19 @@ class Trial:
         """The primitives, as a strategy gets them."""
         groundwork, settings = self.groundwork, self.settings
         settings = attrs.evolve(settings, rollout=attrs.evolve(settings.rollout, **rollout))
-        training = Training(groundwork.system, groundwork.instances, settings, 0)
+        rows = self.corpus.splits["train"]
+        training = Training(groundwork.system, groundwork.instances, settings, 0, rows=rows)
         training.initial = training.latest = groundwork.initial
         return training
 
     def start(self) -> States:
         """The first states of some instances, in a batch that has cached nothing."""
-        states = begin(self.groundwork.system, Batch(self.groundwork.instances[:: ROWS // 10]))
+        if self.settings.build("loss").needs_reference:
+            states = begin(self.groundwork.system, Batch(self.groundwork.instances[:: ROWS // 10]))
+        else:  # An epoch's instances have the inputs that such a loss reads.
+            training = self.training()
+            training.epoch = 1
+            states = next(training.minibatches(10))
         _ = states.history  # Starts the recording, which a recurrent learner needs.
         return states
 
@@ -161,6 +176,17 @@ def _system_for(component: Component) -> str:
     return "generation"
 
 
+def _learner_for(strategy: str, system: str) -> str:
+    """That of a preset for this strategy and system, or else one that can do all that is asked."""
+    for preset in get_registry().components("preset"):
+        with contextlib.suppress(PluginError):  # Another's broken preset is not on trial.
+            values = preset.load().values
+            own = values.get("strategy.name") == strategy and values.get("system.name") == system
+            if own and "learner.name" in values:
+                return values["learner.name"]
+    return "softmax"
+
+
 def _swapped_for(system: str) -> tuple[str, dict[str, str]]:
     """If a learner swaps a corpus's system for this one: that system, and the learner."""
     for learner in get_registry().components("learner"):
@@ -176,6 +202,8 @@ def _corpus_for(system: str) -> Corpus:
     task = get_registry().find("system", system).load()
     for name in filter(known.__contains__, (system, f"demo-{system}", "demo")):
         corpus = open_corpus(name)
-        if issubclass(task, get_registry().find("system", corpus.system).load()):
+        own = get_registry().find("system", corpus.system).load()
+        # Systems that are scored alike take the same rows.
+        if issubclass(task, own) or task.metrics == own.metrics:
             return attrs.evolve(corpus, system=system)
     raise InputError(f"no corpus is called {system!r}: name one for this system with --data")

@@ -11,3 +11,4 @@ def register_components(registry: Registry) -> None:
     registry.add("loss", "check", f"{__name__}.check_loss:CheckLoss")
     registry.add("loss", "hamming", f"{__name__}.hamming:Hamming")
     registry.add("loss", "attachment", f"{__name__}.misattachment:Misattachment")
+    registry.add("loss", "tree", f"{__name__}.tree:TreeLoss")

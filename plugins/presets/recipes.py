@@ -1,4 +1,4 @@
-"""The two built-in presets. A component's own defaults are the paper's."""
+"""The presets that need no torch. A component's own defaults are the paper's."""
 
 from il_nlg.core import Preset
 
@@ -44,4 +44,20 @@ BEST = Preset(
         ("learner", "arow", "parsing"): {"r": 10.0, "passes": 1},
     },
     {"generation": {"loss": "bleu"}, "parsing": {"strategy": "dagger", "learner": "arow"}},
+)
+
+PLANNER = Preset(
+    "Dušek and Jurčíček (2015): a sentence planner, best-first search and the perceptron",
+    {
+        "system.name": "planning",
+        "strategy.name": "perceptron",
+        "learner.name": "ranker",
+        "split.name": "given",
+        "epochs": 4,
+        "rollout.top_k": 3,
+    },
+    {
+        ("decoder", "best-first"): {"promise": 1.0},
+        ("strategy", "lols"): BEST.options["strategy", "lols"],
+    },
 )

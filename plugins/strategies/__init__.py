@@ -12,3 +12,4 @@ def register_components(registry: Registry) -> None:
     registry.add("strategy", "aggrevate", f"{__name__}.aggrevate:Aggrevate")
     registry.add("strategy", "cloning", f"{__name__}.cloning:Cloning")
     registry.add("strategy", "min-risk", f"{__name__}.min_risk:MinRisk")
+    registry.add("strategy", "perceptron", f"{__name__}.perceptron:Perceptron")

@@ -46,12 +46,14 @@ def learns(trial: Trial) -> None:
     """A learner or strategy must get halfway from chance to the expert; the others, somewhere."""
     training = trial.training()
     expert, chance = training.mean_loss(training.expert), training.mean_loss(Chance())
+    if trial.component.kind == "loss" and not trial.settings.build("loss").needs_reference:
+        chance = max(chance, trial.checkpoints[0].training_loss())  # The clone may suit it worse.
     floor = (expert + chance) / 2 if trial.component.kind in ("strategy", "learner") else chance
     # A strategy that spoils its policy may still return the clone, so its last epoch counts too.
     judged = (
         trial.checkpoints[-2:] if trial.component.kind == "strategy" else trial.checkpoints[-1:]
     )
-    loss = max(checkpoint.training_loss() for checkpoint in judged)
+    loss = max(map(trial.loss_of, judged))
     require(loss < floor, f"the training loss is {loss:.3g}, and must be below {floor:.3g}")
 
 

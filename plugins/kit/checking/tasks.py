@@ -83,6 +83,8 @@ def judges_each_state_alone(trial: Trial) -> None:
 
 
 def expert_beats_chance(trial: Trial) -> None:
+    if not trial.settings.build("loss").needs_reference:
+        return  # Such a loss may want what no reference has.
     training = trial.training()
     expert, chance = training.mean_loss(training.expert), training.mean_loss(Chance())
     require(expert < chance, f"the expert's loss is {expert:.3g}, and chance's {chance:.3g}")

@@ -28,6 +28,7 @@ from il_nlg.plugins.nlg import Aligner
 from tests.toys import PARITY, Copy, Exact, Sequence, Table
 
 BUILT_IN = [found for found in get_registry().components() if found.distribution == "il-nlg"]
+NEED_A_TREEBANK = ("planning", "missing-node", "tree", "perceptron")
 NEED_A_TRANSFORMER = ("pretrained", "subword", "pieces", "check", "checked")
 
 
@@ -37,6 +38,8 @@ def test_a_built_in_passes(component):
         pytest.skip("takes minutes, and shares all but its cell with lstm")
     if component.kind != "preset" and component.name in NEED_A_TRANSFORMER:
         pytest.skip("needs a pretrained model; test_pretrained.py checks it with a tiny one")
+    if component.name in NEED_A_TREEBANK:
+        pytest.skip("needs a treebank; test_planning.py checks it with a synthetic one")
     if (component.kind, component.name) == ("learner", "lstm"):
         pytest.importorskip("torch")
     checks = checks_for(component.name, component.kind)

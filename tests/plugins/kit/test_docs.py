@@ -60,7 +60,7 @@ def first_cells(text):
     return " ".join(re.findall(r"^\| (?!Member)(.*?) \|", text, re.MULTILINE))
 
 
-SYSTEMS = ("generation", "subword", "tagging", "parsing")
+SYSTEMS = ("generation", "subword", "tagging", "parsing", "planning")
 SECTIONS = dict(re.findall(r"^## `(.+?)`(.*?)(?=^## |\Z)", REFERENCE, re.DOTALL | re.MULTILINE))
 
 
