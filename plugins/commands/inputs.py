@@ -23,7 +23,7 @@ def read_inputs(
     path: Path | None, system: System, encoding: str, sheet: str
 ) -> Iterator[list[Line]]:
     """In groups, as they arrive."""
-    attributes = system.attributes() if isinstance(system, MrSystem) else set()
+    attributes = system.known_attributes() if isinstance(system, MrSystem) else set()
     named_as_table = bool(path and path.suffix.lower() in TABLE_SUFFIXES)
     if path and named_as_table:
         tests = [functools.partial(is_input_header, attributes=attributes)]

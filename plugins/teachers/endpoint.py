@@ -10,7 +10,6 @@ from urllib.parse import urlsplit
 import attrs
 
 from il_nlg.core import InputError, PluginError, Teacher, Teaching, option, warn
-from il_nlg.plugins.formats.json_files import checked_json
 from il_nlg.plugins.formats.web import RequestError, request, with_retries
 
 INSTRUCTIONS = (
@@ -25,9 +24,11 @@ ROOM_ON_SECOND_TRY = 4
 MAX_REPLY_BYTES, MAX_TEXT_LENGTH = 1_000_000, 10_000
 SHORTEST_SECRET = 8
 """Local servers are given keys such as `x` or `none`, which any text may contain."""
+CUT, EMPTY = "cut short (raise teacher.max_tokens)", "empty"
 _ROUTE = "/chat/completions"
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _REASONING = re.compile(r"\A.*</think>|<think>.*", re.DOTALL)
+_NO_TEXT = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffd]")
 _QUOTED = re.compile(r'["“]([^"“”]+)["”]')
 
 
@@ -35,9 +36,6 @@ class Completion(NamedTuple):
     text: str
     flaw: str
     """Why the text can't be used; empty if it can."""
-
-
-CUT, EMPTY = "cut short (raise teacher.max_tokens)", "empty"
 
 
 @attrs.frozen
@@ -196,15 +194,15 @@ def _completion(body: bytes) -> Completion:
         content, reason = choice["message"].get("content") or "", choice.get("finish_reason")
         if isinstance(content, list):
             content = "".join(part.get("text", "") for part in content)
-        text = _REASONING.sub("", checked_json(content)).strip()
+        text = _REASONING.sub("", content).strip()
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise RequestError("the reply is no chat completion", 0, body=body) from None
     if reason == "length":
         return Completion(text, CUT)
     if reason == "content_filter":
         return Completion(text, "held back by the server's filter")
-    if len(text) > MAX_TEXT_LENGTH:
-        return Completion(text, f"longer than {MAX_TEXT_LENGTH:,} characters")
+    if len(text) > MAX_TEXT_LENGTH or _NO_TEXT.search(text):
+        return Completion(text, "too long, or garbled")
     return Completion(text, "" if text else EMPTY)
 
 

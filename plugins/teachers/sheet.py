@@ -17,6 +17,7 @@ from il_nlg.core import (
     Teaching,
     check_writable,
     option,
+    warn,
     write_atomically,
 )
 from il_nlg.plugins.formats.malformed import Malformed
@@ -86,9 +87,11 @@ class SheetTeacher(Teacher):
             with malformed.row(record.place):
                 if (answer := _answer_in(record)) == "":
                     continue
-                if answers.setdefault(record.text(MR), answer) != answer:
+                if answers.setdefault(mr := record.text(MR), answer) != answer:
                     raise InputError("an earlier row has another answer for this MR")
-                teaching.record(record.text(MR), answer)
+                for warning in teaching.warnings(mr, answer) if answer else ():
+                    warn(f"{record.place}: {warning}")
+                teaching.record(mr, answer)
         malformed.report()
         return len(answers)
 

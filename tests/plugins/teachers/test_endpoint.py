@@ -1,3 +1,4 @@
+import csv
 import email.utils
 import http.server
 import json
@@ -9,6 +10,7 @@ import pytest
 
 from il_nlg.core import InputError, PluginError
 from il_nlg.plugins.teachers.endpoint import EndpointTeacher
+from il_nlg.plugins.teaching import teach
 from tests.plugins.teachers.scripted import Scripted
 
 KEY = "sk-made-up-for-this-test"
@@ -123,6 +125,13 @@ def test_a_cut_or_empty_reply_gets_a_second_try_and_is_never_an_answer(ask, mock
     assert "ask(pier) has no answer, as the reply was cut short" in caplog.text
 
 
+@pytest.mark.parametrize(
+    "reply", [said("Bye\x1b[2J"), said("Bye\ud800"), said("", "content_filter")]
+)
+def test_a_reply_that_is_no_text_is_passed_over(ask, reply):
+    assert ask(reply, said("When?"), mrs=["bye()", "ask(day)"]) == {"ask(day)": "When?"}
+
+
 def test_a_model_that_never_answers_is_not_asked_for_ever(ask):
     with pytest.raises(PluginError, match="5 replies in a row"):
         ask(*[said("")] * 10, mrs=[f"go(pier={number})" for number in range(9)])
@@ -165,3 +174,15 @@ def test_a_misplaced_key_is_refused_unseen(ask, mock, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}\nmore")
     with pytest.raises(InputError, match=r"^OPENAI_API_KEY holds a space [a-z ]*$"):
         ask()
+
+
+def test_teach_keeps_the_replies_as_drafts_and_the_key_nowhere(mock, tmp_path):
+    (inputs := tmp_path / "inputs.txt").write_text("go(to=Ely)")
+    mock.replies = [said("Go to Ely.")]
+    files = {"inputs": inputs, "answers": tmp_path / "a.csv", "out": tmp_path / "model"}
+    settings = {"epochs": 0, "checker.name": "none", "teacher.model": "m"}
+    model = teach(**files, teacher=f"http://{mock.host}/v1", settings=settings, jobs=1).model
+    assert model.generate(["go(to=Ely)"]) == ["Go to Ely."]
+    [row] = csv.DictReader(files["answers"].read_text().splitlines())
+    assert (row["text"], row["approved"]) == ("Go to Ely.", "no")
+    assert not any(KEY.encode() in file.read_bytes() for file in tmp_path.iterdir())

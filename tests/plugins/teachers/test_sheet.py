@@ -1,11 +1,13 @@
 import csv
 import io
+import re
 
 import openpyxl
 import pytest
 
 from il_nlg.core import InputError
 from il_nlg.plugins.teachers.sheet import SheetTeacher
+from il_nlg.plugins.teaching import teach
 from tests.plugins.teachers.scripted import Scripted
 
 PROPOSALS = {
@@ -127,3 +129,19 @@ def test_another_table_is_never_taken_for_the_sheet(run, tmp_path):
     with pytest.raises(InputError, match="a file each"):
         run("answers.csv")
     assert [path.name for path in tmp_path.iterdir()] == ["data.csv"]
+
+
+def test_teach_goes_from_no_rows_to_a_model_through_a_sheet(tmp_path, caplog):
+    towns = ["Ely", "Ayr", "Rye"]
+    (inputs := tmp_path / "inputs.txt").write_text("\n".join(f"go(to={to})" for to in towns))
+    files = {"inputs": inputs, "answers": tmp_path / "a.csv", "out": tmp_path / "model"}
+    options = {"teacher": "sheet", "budget": 1, "settings": {"epochs": 0}, "jobs": 1}
+    assert teach(**files, **options).model is None
+    [row] = rows_of(path := tmp_path / "a-questions.xlsx")
+    [town] = (to for to in towns if to in row["facts"])
+    save(path, [row | {"text": f"Off to {town}!"}])
+    assert teach(**files, **options).model.generate([row["mr"]]) == [f"Off to {town}!"]
+    assert "a-questions.xlsx" not in caplog.text
+    save(path, [row | {"text": "Off to Hull!"}])
+    teach(**files, **options)
+    assert re.search(rf"a-questions\.xlsx:2: .*{town}", caplog.text)
