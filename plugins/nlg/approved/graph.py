@@ -27,7 +27,8 @@ GRAM = 3
 """The length of those runs, in words, marks and slots."""
 REFINEMENTS = 2
 """How often conflicts may add features for all wording. One feature can bring another to light."""
-
+MOST_CONFLICTS = 60
+"""Those that are explained. There are more only where writers keep to no one style."""
 PROOF_OF_A_NUMBER = 5
 """The rows that must have a number as plain wording, where texts are known to compute some."""
 KNOWN_CAUSE, POSSIBLE_CAUSE = 4.0, 0.5
@@ -82,7 +83,9 @@ class Edge:
 class Graph:
     def __init__(self, readings: Sequence[Reading], codes: Codes) -> None:
         self.rows = [reading.row.facts for reading in readings]
-        self.edges = _edges(readings)
+        self.paths = _paths(readings)
+        """The edges of each row's text."""
+        self.edges = list(dict.fromkeys(edge for path in self.paths for edge in path))
         self.leaving: dict[Node, list[Edge]] = defaultdict(list)
         for edge in self.edges:
             self.leaving[edge.source].append(edge)
@@ -109,7 +112,8 @@ class Graph:
         names = sorted({name for facts in self.rows for name in facts.values} - codes.names)
         for refinement in range(REFINEMENTS + 1):
             self._learn_conditions({})
-            conflicts = self._conflicts()
+            largest = sorted(self._conflicts().items(), key=lambda one: -len(one[0].rows))
+            conflicts = dict(largest[:MOST_CONFLICTS])
             explained = {edge: explain(one, self.features) for edge, one in conflicts.items()}
             proven = proven_features(
                 zip(conflicts.values(), explained.values(), strict=True), names
@@ -155,9 +159,8 @@ class Graph:
             passing = [row for edge in edges for row in edge.rows] if edges[1:] else []
             for edge in edges:
                 takers, forbidden = set(edge.rows), ~edge.allowed
-                if others := [
-                    r for r in passing if not self.masks[r] & forbidden and r not in takers
-                ]:
+                others = [r for r in passing if not self.masks[r] & forbidden and r not in takers]
+                if others:
                     seen = self._seen(edge)
                     edge.require(Condition((edge.source, edge.piece), seen, len(edge.rows)))
                     others = [row for row in others if not self.masks[row] & ~seen]
@@ -191,14 +194,13 @@ class Graph:
         return guards
 
 
-def _edges(readings: Sequence[Reading]) -> list[Edge]:
+def _paths(readings: Sequence[Reading]) -> list[list[Edge]]:
     edges: dict[Hashable, Edge] = {}
-    for row, reading in enumerate(readings):
-        for step in _steps(reading):
-            if step not in edges:
-                edges[step] = Edge(*step)
-            edges[step].rows.append(row)
-    return list(edges.values())
+    paths = [[edges.setdefault(step, Edge(*step)) for step in _steps(one)] for one in readings]
+    for row, path in enumerate(paths):
+        for edge in path:
+            edge.rows.append(row)
+    return paths
 
 
 def _steps(reading: Reading) -> Iterator[tuple[Node, str, Piece, Node]]:

@@ -16,7 +16,7 @@ import attrs
 
 from il_nlg.plugins.nlg.approved.features import ABSENT, COPIED, Category, bits_in
 from il_nlg.plugins.nlg.approved.graph import END, START, Condition, Edge, Graph, Node
-from il_nlg.plugins.nlg.approved.reading import Slot
+from il_nlg.plugins.nlg.approved.reading import Slot, template_of
 from il_nlg.plugins.nlg.words import words_of
 
 # Costs are in nats: how surprising it is that an edge was never seen with one of an input's labels.
@@ -27,6 +27,11 @@ UNSUITABLE = 4.0
 """From this cost on, an edge is taken to be wrong for the input."""
 MOST_STEPS = 400
 """Of the search for one input."""
+SEAM = 2
+"""So many words on each side of a slot must have stood together, or the grammar may not fit."""
+VARYING_SHARE = 0.1
+"""If more rows differ from an earlier one just like them, then writers vary. Their pieces don't
+fit together, so only whole texts are plausible."""
 
 ANYWHERE = Node("", 2, True)
 
@@ -51,6 +56,15 @@ class Guesser:
             slot: 1 << (len(self._bits.siblings) + n) for n, slot in enumerate(slots)
         }
         self._leaving = {**graph.leaving, ANYWHERE: list(self._openings())}
+        self._seams = {seam for path in graph.paths for seam in _seams(path)}
+        self._latest: dict[int, list[Edge]] = {}
+        """For the labels of each row, the text of the last row that has them."""
+        differing = 0
+        for mask, path in zip(graph.masks, graph.paths, strict=True):
+            earlier = self._latest.get(mask & graph.heeded, path)
+            differing += _template(earlier) != _template(path)
+            self._latest[mask & graph.heeded] = path
+        self._writers_vary = differing > VARYING_SHARE * len(graph.paths)
         self._totals: dict[tuple[Edge, int], float] = {}
         self._costs: dict[tuple[Edge, int], tuple[float, Condition]] = {}
 
@@ -88,9 +102,19 @@ class Guesser:
         says = functools.reduce(operator.or_, (self._says[edge.piece] for edge in path))
         return not mask & self._signalled & ~says
 
-    def guess(self, mask: int, slots: Iterable[Slot], optional: Iterable[Slot]) -> Guess | None:
-        """The cheapest path that fills all the `slots`, and has words for the input's codes."""
-        if not self._slot_bits.keys() >= set(slots):
+    def guess(self, mask: int, slots: set[Slot], optional: set[Slot]) -> Guess | None:
+        """The input must fill all the `slots`, and may fill the `optional` ones."""
+        if self._writers_vary and (path := self._latest.get(mask & self._graph.heeded)):
+            return self._judged(path, mask)
+        if not (path := self._cheapest(mask, slots, optional)):
+            return None
+        guess = self._judged(path, mask)
+        fits = not self._writers_vary and self._seams.issuperset(_seams(path))
+        return guess._replace(is_plausible=guess.is_plausible and fits)
+
+    def _cheapest(self, mask: int, slots: set[Slot], optional: set[Slot]) -> list[Edge] | None:
+        """Dijkstra's search for a path with all the slots, and words for the input's codes."""
+        if not self._slot_bits.keys() >= slots:
             return None
         needed = sum(self._slot_bits[slot] for slot in slots)
         fillable = needed + sum(self._slot_bits.get(slot, 0) for slot in optional)
@@ -102,7 +126,7 @@ class Guesser:
         while frontier and len(visited) < MOST_STEPS:
             cost, _, node, said, path = heapq.heappop(frontier)
             if node == END:
-                return self._judged(list(path), mask)
+                return list(path)
             if (node, said) in visited:
                 continue
             visited.add((node, said))
@@ -161,3 +185,14 @@ class Guesser:
                 is_plausible &= cost < UNSUITABLE
                 unproven.append((condition.key, bit))
         return Guess(path, is_plausible, unproven)
+
+
+def _template(path: Iterable[Edge]) -> Hashable:
+    return template_of(tuple(edge.piece for edge in path))
+
+
+def _seams(path: Iterable[Edge]) -> Iterator[Hashable]:
+    for before, after in itertools.pairwise(edge.piece for edge in path):
+        if after.left:
+            words = words_of(before.words)[-SEAM:], words_of(after.words)[:SEAM]
+            yield after.left.name.attribute, *words

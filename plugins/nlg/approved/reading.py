@@ -198,7 +198,8 @@ def _learn_words(rows: Iterable[MatchedRow], codes: Codes) -> None:
             if element[0].isupper() and row.text[match.start].islower():
                 recased.add(match.name)
             if kind_of(element) == LOWER_CASE or match.name in recased:
-                frames[match.name.attribute][_frame(row, match)].add(element)
+                for frame in _frames(row, match):
+                    frames[match.name.attribute][frame].add(element)
     for attribute, own in frames.items():
         every = set().union(*own.values())
         proven = set().union(*(words for words in own.values() if len(words) >= PROOF_OF_COPYING))
@@ -208,11 +209,12 @@ def _learn_words(rows: Iterable[MatchedRow], codes: Codes) -> None:
     codes.names.update(name for name in recased if name.attribute not in codes.copied_words)
 
 
-def _frame(row: MatchedRow, match: Match) -> str | None:
-    """The word before it. All that suit a sound count as one, and so do all places in lists."""
+def _frames(row: MatchedRow, match: Match) -> Iterator[str | None]:
+    """The word before it, where all that suit a sound count as one. None stands for any list."""
     if row.facts.values[match.name][1:]:
-        return None
-    return "" if word_suiting_a_sound(row.text[: match.start]) else row.around(match)[0].lower()
+        yield None
+    if not match.element:
+        yield "" if word_suiting_a_sound(row.text[: match.start]) else row.around(match)[0].lower()
 
 
 def _learn_unsaid(readings: Sequence[Reading], codes: Codes) -> None:

@@ -128,7 +128,7 @@ class Wording:
 
     def unproven(self, facts: Facts) -> tuple[Hashable, ...]:
         """What rows must yet show for the input to be approved, as far as can be guessed."""
-        if facts.key in self._latest:
+        if self.row_for(facts) is not None:
             return ()
         plan = self.plan(facts)
         places = (place for sentence in plan.sentences for place in sentence.places)

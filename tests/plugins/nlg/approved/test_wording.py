@@ -119,6 +119,22 @@ def test_two_wordings_for_one_shape_serve_only_their_own_inputs():
     assert [says(rows, f"f(a={a})") for a in ("Mug", "Tongs")] == ["Your Mug is here.", None]
 
 
+def test_where_writers_vary_the_last_text_of_the_shape_is_drafted():
+    rows = [("f(a=Oak;b=Ely)", "Oak is in Ely."), ("f(a=Elm;b=Ayr)", "There is Elm, in Ayr.")]
+    draft = wording_of(rows).draft(parse_mr("f(a=Ash;b=Rye)"))
+    assert (draft.text, draft.approved) == ("There is Ash, in Rye.", False)
+
+
+def test_pieces_that_never_met_at_a_value_are_not_spliced():
+    rows = [
+        ("f(a=Oak;n=3)", "There is an inn, the Oak, of 3 floors."),
+        ("f(a=Elm;b=Ely)", "So the Elm is in Ely."),
+        ("f(a=Fir;b=Ayr;n=4)", "So the Fir is in Ayr and has 4 floors."),
+        ("f(c=Bo;a=Yew;n=5)", "Bo runs the Yew, of 5 floors."),
+    ]
+    assert wording_of(rows).draft(parse_mr("f(c=Al;a=Ash;b=Rye)")) is None
+
+
 def test_sentences_that_never_met_are_spliced_but_not_approved():
     rows = [
         *SHIPPED,
