@@ -13,6 +13,7 @@ from il_nlg.core import InputError, Model, Output, get_registry
 from il_nlg.plugins.commands.lines import Line
 from il_nlg.plugins.kit import Beam
 from il_nlg.plugins.nlg import MrSystem
+from il_nlg.plugins.systems.generation import Generation
 
 SAMPLED_FROM = 8
 SAMPLING_TEMPERATURE = 0.25
@@ -48,7 +49,8 @@ class Answerer:
     _numbers: Iterator[int] = attrs.field(init=False, factory=lambda: itertools.count(1))
 
     def __attrs_post_init__(self) -> None:
-        if self._wanted > 1 and not self.model.decoder:
+        has_variants = self.model.decoder or isinstance(self.model.system, Generation)
+        if self._wanted > 1 and not has_variants:
             raise InputError("--n-best and --sample need a model that has a decoder")
         if self.approved_only and not isinstance(self.model.system, MrSystem):
             raise InputError("--approved needs a model that puts MRs into words")
@@ -58,28 +60,33 @@ class Answerer:
         return self.count if self.seed is None else max(self.count, SAMPLED_FROM)
 
     def answer(self, lines: Sequence[Line]) -> Iterator[Answer]:
-        model = _with_variants(self.model) if self._wanted > 1 else self.model
         for first in range(0, len(lines), LINES_AT_ONCE):
             read = [self._read(*line) for line in lines[first : first + LINES_AT_ONCE]]
             inputs = [input for _, input in read if input is not None]
-            written = iter(model.write(inputs, self._wanted))
+            written = iter(self._write(inputs))
             for answer, input in read:
                 yield answer if input is None else self._answered(answer, input, next(written))
+
+    def _write(self, inputs: list[Any]) -> list[list[Output]]:
+        model, system = self.model, self.model.system
+        if not model.decoder and isinstance(system, Generation):
+            return system.write(model.policy, inputs, self._wanted)  # A subclass decodes itself.
+        is_greedy = type(model.decoder) is get_registry().find("decoder", "greedy").load()
+        if is_greedy and self._wanted > 1:
+            model = attrs.evolve(model, decoder=Beam())
+        return model.write(inputs, self._wanted)
 
     def _read(self, place: str, text: str | InputError) -> tuple[Answer, Any]:
         """The answer so far, and the input if there is one to say."""
         if isinstance(text, InputError):
             return Answer(place, None, error=str(text)), None
+        system = self.model.system
         try:
-            if text and self.approved_only and not self._approved(self.model.system.parse(text)):
+            if text and self.approved_only and not system.approved_text(system.parse(text)):
                 return Answer(place, text, doubts=[NOT_APPROVED]), None
             return Answer(place, text), self.model.read(text) if text else None
         except InputError as error:
             return Answer(place, text, error=str(error)), None
-
-    def _approved(self, input: Any) -> str | None:
-        system = self.model.system
-        return system.approved_text(input) if isinstance(system, MrSystem) else None
 
     def _answered(self, answer: Answer, input: Any, outputs: list[Output]) -> Answer:
         drawn = self._drawn(outputs)
@@ -88,7 +95,7 @@ class Answerer:
         return answer._replace(
             variants=[one.raw if self.raw else one.text for one in chosen],
             doubts=list(dict.fromkeys(doubts)),
-            approved=[one.text for one in chosen] == [self._approved(input)],
+            approved=[one.text for one in chosen] == [self.model.system.approved_text(input)],
         )
 
     def _drawn(self, outputs: list[Output]) -> list[Output]:
@@ -102,9 +109,3 @@ class Answerer:
                 math.log(draws.expovariate(1) + 1e-300) - one.score / SAMPLING_TEMPERATURE
             ),
         )
-
-
-def _with_variants(model: Model) -> Model:
-    """A greedy decoder finds one output, so a beam takes its place."""
-    is_greedy = type(model.decoder) is get_registry().find("decoder", "greedy").load()
-    return attrs.evolve(model, decoder=Beam()) if is_greedy else model

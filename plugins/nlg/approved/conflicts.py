@@ -6,12 +6,13 @@ Evidence is in nats: minus the log of the chance that a feature would split the 
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from il_nlg.plugins.nlg.approved.facts import Facts, Name
+from il_nlg.plugins.nlg.approved.facts import Facts, Name, Value
 from il_nlg.plugins.nlg.approved.features import (
     Among,
+    Comparison,
     Feature,
     Joint,
     Length,
@@ -93,6 +94,8 @@ def _candidates(
         if any(value[1:] for value in values):
             yield Length(name)
             yield from (Trait(name, trait, end) for trait in TRAITS for end in (0, -1))
+    comparisons = itertools.starmap(Comparison, itertools.combinations(names, 2))
+    yield from (one for one in comparisons if one.label(takers[0]) is not None)
     shared = [feature for feature in known if all(concerns(feature, facts) for facts in rows)]
     yield from (WordClass(f.name, f.classes, of_lists=True) for f in shared if type(f) is WordClass)
     labels = {feature: list(map(feature.label, takers)) for feature in shared}
@@ -137,9 +140,12 @@ def _log_choose(total: int, chosen: int) -> float:
 
 
 def proven_features(
-    explained: Iterable[tuple[Conflict, list[Explanation]]], names: Iterable[Name]
+    explained: Iterable[tuple[Conflict, list[Explanation]]], values: Mapping[Name, Sequence[Value]]
 ) -> list[Feature]:
-    """The features that any wording may depend on, since some has been shown to."""
+    """The features that any wording may depend on, since some has been shown to.
+
+    `values` has those of all rows. Classes of values that seldom recur would only list the rows.
+    """
     evidence: dict[Feature, float] = defaultdict(float)
     traits: dict[tuple[str, object], float] = defaultdict(float)
     """A trait such as gender goes with an attribute, whatever the act."""
@@ -154,13 +160,17 @@ def proven_features(
                     sides[feature.name.attribute].append((own, rival))
 
     proven = _merged_thresholds({f: n for f, n in evidence.items() if isinstance(f, Threshold)})
-    proven += [f for f, nats in evidence.items() if isinstance(f, Length) and nats >= PROVEN]
-    for name in names:
+    proven += [
+        f for f, nats in evidence.items() if isinstance(f, Length | Comparison) and nats >= PROVEN
+    ]
+    for name, own_values in values.items():
         own_traits = [trait for trait in TRAITS if traits[name.attribute, trait] >= PROVEN]
-        if itself in own_traits:
+        if itself in own_traits and 2 * len(set(own_values)) <= len(own_values):
             proven.append(WordClass(name, _classes(sides[name.attribute])))
         else:
-            proven += [Trait(name, trait) for trait in own_traits if trait not in OF_THE_START]
+            proven += [
+                Trait(name, trait) for trait in own_traits if trait not in (*OF_THE_START, itself)
+            ]
     return proven
 
 

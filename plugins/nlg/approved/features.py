@@ -6,6 +6,7 @@ label that the input has?" is one operation on integers.
 
 import functools
 import itertools
+import operator
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Protocol
@@ -92,12 +93,13 @@ def _category(codes: Codes, name: Name, value: Value, is_split: bool) -> Hashabl
 
 
 def grammatical_class(element: str) -> str:
-    number = number_in(element)
-    if number is None:
-        return "ends in a stop" if element[-1] in ".!?" else COPIED
+    """A number counts also with a unit after it: "1 hour"."""
+    number = number_in(element.partition(" ")[0])
     if number in (0, 1):
         return "one" if number else "zero"
-    return "negative" if number < 0 else COPIED
+    if number and number < 0:
+        return "negative"
+    return "ends in a stop" if element[-1] in ".!?" else COPIED
 
 
 @attrs.frozen
@@ -152,6 +154,23 @@ class Threshold(_OfValue):
 
 
 @attrs.frozen
+class Comparison(_OfValue):
+    """Which of two numbers or times is larger, or whether two dates share a month or a day."""
+
+    other: Name
+
+    def label(self, facts: Facts) -> Hashable:
+        values = [facts.values.get(name, ("",)) for name in (self.name, self.other)]
+        first, second = (moment_of(value[0]).date for value in values)
+        if first and second:
+            return first == second, first.replace(day=1) == second.replace(day=1)
+        size, other_size = map(magnitude, values)
+        if size is None or other_size is None:
+            return None
+        return size < other_size, size > other_size
+
+
+@attrs.frozen
 class WordClass(_OfValue):
     """Values that take the same wording, as those of one gender do."""
 
@@ -193,8 +212,12 @@ class Bits:
         """For a bit, all the bits of its feature."""
         self.share: dict[int, float] = defaultdict(float)
         """For a bit, its share of the rows that its feature concerns."""
+        by_parts = defaultdict(list)
+        for facts in rows:
+            by_parts[facts.parts].append(facts)
         for feature in dict.fromkeys(features):
-            self._add(feature, Counter(feature.label(f) for f in rows if concerns(feature, f)))
+            groups = (own for own in by_parts.values() if concerns(feature, own[0]))
+            self._add(feature, Counter(map(feature.label, itertools.chain.from_iterable(groups))))
 
     def _add(self, feature: Feature, counts: Counter[Hashable]) -> None:
         unseen, *bits = (1 << (len(self.siblings) + n) for n in range(len(counts) + 1))
@@ -216,10 +239,10 @@ class Bits:
         return sum(labels.get(feature.label(facts), unseen) for feature, labels, unseen in own)
 
     def of(self, feature: Feature, labels: Iterable[Hashable]) -> int:
-        return sum({self._labels[feature].get(label, 0) for label in labels})
+        return union(self._labels[feature].get(label, 0) for label in labels)
 
     def all_of(self, features: Iterable[Feature]) -> int:
-        return sum({self.siblings[self._unseen[feature]] for feature in features})
+        return union(self.siblings[self._unseen[feature]] for feature in features)
 
 
 def concerns(feature: Feature, facts: Facts) -> bool:
@@ -230,3 +253,7 @@ def bits_in(mask: int) -> Iterator[int]:
     while mask:
         yield (bit := mask & -mask)
         mask ^= bit
+
+
+def union(masks: Iterable[int]) -> int:
+    return functools.reduce(operator.or_, masks, 0)

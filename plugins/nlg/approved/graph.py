@@ -5,7 +5,6 @@ the input has. Other sentences with the same words count, so "It should" needs n
 """
 
 import functools
-import operator
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
@@ -19,6 +18,7 @@ from il_nlg.plugins.nlg.approved.features import (
     Feature,
     Trait,
     basic_features,
+    union,
 )
 from il_nlg.plugins.nlg.approved.reading import Codes, Piece, Reading
 from il_nlg.plugins.nlg.approved.traits import itself, sound, word_suiting_a_sound
@@ -91,10 +91,10 @@ class Graph:
             self.leaving[edge.source].append(edge)
         self.features = basic_features(self.rows, codes)
         """Those that all wording heeds."""
-        explained = self._refine(codes)
-        self._learn_conditions(explained)
-        for edge in self._disputed():
-            edge.require(Condition(("disputed", edge.piece)))
+        if explained := self._refine(codes):
+            self._learn_conditions(explained)
+            for edge in self._disputed():
+                edge.require(Condition(("disputed", edge.piece)))
 
     def path(self, mask: int) -> list[Edge] | None:
         """The edges of an input's text, if at each node exactly one admits the input."""
@@ -109,14 +109,17 @@ class Graph:
 
     def _refine(self, codes: Codes) -> dict[Edge, list[Explanation]]:
         """Adopt the features that conflicts prove, and explain the conflicts that remain."""
-        names = sorted({name for facts in self.rows for name in facts.values} - codes.names)
+        values = defaultdict(list)
+        for name, value in (one for facts in self.rows for one in facts.values.items()):
+            if name not in codes.names:
+                values[name].append(value)
         for refinement in range(REFINEMENTS + 1):
             self._learn_conditions({})
             largest = sorted(self._conflicts().items(), key=lambda one: -len(one[0].rows))
             conflicts = dict(largest[:MOST_CONFLICTS])
             explained = {edge: explain(one, self.features) for edge, one in conflicts.items()}
             proven = proven_features(
-                zip(conflicts.values(), explained.values(), strict=True), names
+                zip(conflicts.values(), explained.values(), strict=True), values
             )
             new = [feature for feature in proven if feature not in self.features]
             if not new or refinement == REFINEMENTS:
@@ -141,7 +144,7 @@ class Graph:
                 conditions[key].rows += len(edge.rows)
                 edge.conditions.append(conditions[key])
         for edge in self.edges:
-            edge.allowed = functools.reduce(operator.and_, (c.allowed for c in edge.conditions))
+            edge.allowed = ~union(~condition.allowed for condition in edge.conditions)
             for feature, labels in guards[edge].items():
                 allowed = ~self.bits.all_of([feature]) | self.bits.of(feature, labels)
                 is_known = any(feature == trait for _, trait in _neighbours(edge.piece))
@@ -149,7 +152,7 @@ class Graph:
                 edge.require(Condition((feature, edge.piece), allowed, penalty=penalty))
 
     def _seen(self, edge: Edge) -> int:
-        return functools.reduce(operator.or_, (self.masks[r] for r in edge.rows), ~self.heeded)
+        return union(self.masks[row] for row in edge.rows) | ~self.heeded
 
     def _conflicts(self) -> dict[Edge, Conflict]:
         """An edge that admits rows which went another way may no longer borrow proof from other

@@ -3,20 +3,18 @@
 The guess is what a teacher is asked to approve, and tells which answers would serve the most.
 """
 
-import functools
 import heapq
 import itertools
 import math
-import operator
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import attrs
 
-from il_nlg.plugins.nlg.approved.features import ABSENT, COPIED, Category, bits_in
+from il_nlg.plugins.nlg.approved.features import ABSENT, COPIED, Category, bits_in, union
 from il_nlg.plugins.nlg.approved.graph import END, START, Condition, Edge, Graph, Node
-from il_nlg.plugins.nlg.approved.reading import Slot, template_of
+from il_nlg.plugins.nlg.approved.reading import Piece, Slot, template_of
 from il_nlg.plugins.nlg.words import words_of
 
 # Costs are in nats: how surprising it is that an edge was never seen with one of an input's labels.
@@ -49,8 +47,16 @@ class Guesser:
         self._graph, self._bits = graph, graph.bits
         categories = [feature for feature in graph.features if isinstance(feature, Category)]
         self._plain = sum(self._bits.of(one, (ABSENT, COPIED)) for one in categories)
-        self._says = self._signals()
-        self._signalled = sum({bit for mask in self._says.values() for bit in bits_in(mask)})
+        self._terms_of: dict[int, set[Any]] = {}
+        """For a label, the words that all its rows have, and only they; failing that, the runs."""
+        self._elusive = 0
+        """The labels that every row of theirs words, but in no one way."""
+        self._learn_labels()
+        labels_of: dict[Hashable, int] = defaultdict(int)
+        for bit, terms in self._terms_of.items():
+            labels_of.update((term, labels_of[term] | bit) for term in terms)
+        self._says = {edge.piece: union(labels_of[t] for t in _terms(edge)) for edge in graph.edges}
+        self._signalled = union(self._terms_of)
         slots = dict.fromkeys(edge.piece.right for edge in graph.edges if edge.piece.right)
         self._slot_bits = {
             slot: 1 << (len(self._bits.siblings) + n) for n, slot in enumerate(slots)
@@ -68,24 +74,25 @@ class Guesser:
         self._totals: dict[tuple[Edge, int], float] = {}
         self._costs: dict[tuple[Edge, int], tuple[float, Condition]] = {}
 
-    def _signals(self) -> dict[Hashable, int]:
-        """For each piece, the labels that it words: all their rows, and only they, have a word."""
-        graph, rows_of = self._graph, defaultdict(set)
+    def _learn_labels(self) -> None:
+        """Find the terms of each code or class, and those labels that a row left unsaid."""
+        graph = self._graph
+        rows_of: dict[Hashable, set[int]] = defaultdict(set)
         for edge in graph.edges:
-            for word in words_of(edge.piece.words):
-                rows_of[word].update(edge.rows)
-        signals: dict[str, int] = defaultdict(int)
+            for term in (edge.piece, *_terms(edge)):
+                rows_of[term].update(edge.rows)
         for bit in bits_in(graph.heeded & ~self._plain):
             rows = {row for row, mask in enumerate(graph.masks) if mask & bit}
             others = self._bits.siblings[bit] - bit
             rivals = {row for row, mask in enumerate(graph.masks) if mask & others}
-            for word, having in rows_of.items():
-                if rows and rivals and rows <= having and having.isdisjoint(rivals):
-                    signals[word] |= bit
-        return {
-            edge.piece: sum({b for w in words_of(edge.piece.words) for b in bits_in(signals[w])})
-            for edge in graph.edges
-        }
+            if not (rows and rivals):
+                continue
+            own = [t for t, having in rows_of.items() if rows <= having and not having & rivals]
+            runs = {term for term in own if not isinstance(term, Piece)}
+            if terms := {term for term in own if isinstance(term, str)} or runs:
+                self._terms_of[bit] = terms
+            elif not any(all(rows_of[e.piece] - rows for e in graph.paths[row]) for row in rows):
+                self._elusive |= bit
 
     def _openings(self) -> Iterator[Edge]:
         """The edges that begin a sentence, freed from what came before."""
@@ -99,7 +106,7 @@ class Guesser:
 
     def words_codes(self, path: Iterable[Edge], mask: int) -> bool:
         """Whether the path has words for each of the input's codes that is known to have any."""
-        says = functools.reduce(operator.or_, (self._says[edge.piece] for edge in path))
+        says = union(self._says[edge.piece] for edge in path)
         return not mask & self._signalled & ~says
 
     def guess(self, mask: int, slots: set[Slot], optional: set[Slot]) -> Guess | None:
@@ -110,7 +117,16 @@ class Guesser:
             return None
         guess = self._judged(path, mask)
         fits = not self._writers_vary and self._seams.issuperset(_seams(path))
-        return guess._replace(is_plausible=guess.is_plausible and fits)
+        is_plausible = guess.is_plausible and fits and not self._may_drop_a_code(path, mask)
+        return guess._replace(is_plausible=is_plausible)
+
+    def _may_drop_a_code(self, path: list[Edge], mask: int) -> bool:
+        unproven = union(mask & ~edge.allowed for edge in path)
+        if any(edge.source == ANYWHERE for edge in path):
+            unproven = mask
+        terms = {term for edge in path for term in _terms(edge)}
+        wanted = (self._terms_of[bit] for bit in bits_in(unproven & self._signalled))
+        return bool(unproven & self._elusive) or not all(own <= terms for own in wanted)
 
     def _cheapest(self, mask: int, slots: set[Slot], optional: set[Slot]) -> list[Edge] | None:
         """Dijkstra's search for a path with all the slots, and words for the input's codes."""
@@ -185,6 +201,10 @@ class Guesser:
                 is_plausible &= cost < UNSUITABLE
                 unproven.append((condition.key, bit))
         return Guess(path, is_plausible, unproven)
+
+
+def _terms(edge: Edge) -> list[Hashable]:
+    return [*words_of(edge.piece.words), *(one.key for one in edge.conditions if one.is_wording)]
 
 
 def _template(path: Iterable[Edge]) -> Hashable:

@@ -14,6 +14,7 @@ from il_nlg.plugins.nlg.approved.facts import (
     Facts,
     Name,
     Value,
+    fine_form_of,
     is_special,
     kind_of,
     number_in,
@@ -26,6 +27,8 @@ PROOF_OF_COPYING, STRAY_SHARE = 3, 1 / 5
 """So many of an attribute's words must stand in one place, and less than this share elsewhere."""
 CODED_SHARE = 1 / 3
 """If texts lack this share of an attribute's words, all its values are codes."""
+MOST_EXCEPTIONS = 5
+"""Among an attribute's numbers, as "a week" is for 7 days."""
 PROOF_OF_SILENCE, SILENT_SHARE = 4, 0.6
 """An attribute may go unsaid if so many of its unsaid values, and this share, changed no word."""
 
@@ -123,13 +126,16 @@ def read_rows(rows: Sequence[MatchedRow]) -> tuple[list[Reading | None], Codes]:
     clear = [row for row in settled if row]
     codes = Codes(unjoined={name for row in clear for name in _unjoined(row)})
     _learn_words(clear, codes)
-    _learn_unsaid([_reading(row, codes) for row in clear], codes)
-    return [row and _reading(_without_codes(row, codes), codes) for row in settled], codes
+    readings = [row and _reading(row, codes) for row in settled]
+    _learn_unsaid([one for one in readings if one], codes)
+    return [one and _without_codes(one, codes) for one in readings], codes
 
 
-def _without_codes(row: MatchedRow, codes: Codes) -> MatchedRow:
-    values = row.facts.values
-    return row._replace(matches=[m for m in row.matches if not codes.holds(m.name, values[m.name])])
+def _without_codes(reading: Reading, codes: Codes) -> Reading:
+    """A code that stands in its text is plain wording there."""
+    row = reading.row
+    copied = [one for one in row.matches if not codes.holds(one.name, row.facts.values[one.name])]
+    return reading if copied == row.matches else _reading(row._replace(matches=copied), codes)
 
 
 def unsaid_names(row: MatchedRow) -> list[Name]:
@@ -254,8 +260,11 @@ def _are_numbers(values: Iterable[Value]) -> bool:
 
 
 def _are_mostly_codes(lacking: set[Value], every: set[Value]) -> bool:
+    """Or else, whether many numbers or dates go unsaid by a rule that their form does not give."""
     words = [value for value in lacking if len(value) == 1 and value[0][0].isalpha()]
-    return len(words) >= CODED_SHARE * len(every)
+    copied_forms = {fine_form_of(value[0]) for value in every - lacking}
+    odd = [v for v in lacking if v[0][0].isdigit() and fine_form_of(v[0]) in copied_forms]
+    return len(words) >= CODED_SHARE * len(every) or len(odd) > MOST_EXCEPTIONS
 
 
 def _pieces(reading: Reading) -> Iterator[Piece]:

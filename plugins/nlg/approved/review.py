@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from il_nlg.core import InputError
 from il_nlg.plugins.nlg.approved.facts import NAME, facts_of, kind_of, number_in
-from il_nlg.plugins.nlg.approved.reading import Reading, Sentence, template_of, unsaid_names
+from il_nlg.plugins.nlg.approved.matches import MatchedRow
+from il_nlg.plugins.nlg.approved.reading import Sentence, template_of, unsaid_names
 from il_nlg.plugins.nlg.approved.wording import SentenceUse, Wording, shown
 from il_nlg.plugins.nlg.mr.types import AnyMR, Item
 
@@ -60,21 +61,21 @@ def review(wording: Wording, mr: AnyMR, text: str) -> Review:
         one._replace(is_new=one.is_new and one.pieces not in earlier)
         for one in wording.sentences_in(reading)
     ]
-    missing = _missing(wording, reading) if reading else []
+    missing = _missing(wording, extended.matched[-1])
     return Review(sentences, missing, _clashes(wording, mr, extended.rows[-1][1]))
 
 
-def _missing(wording: Wording, reading: Reading) -> list[Item]:
-    facts = reading.row.facts
-    copied = {match.name for one in wording.readings.values() for match in one.row.matches}
+def _missing(wording: Wording, row: MatchedRow) -> list[Item]:
+    facts = row.facts
+    copied = {match.name for one in wording.matched for match in one.matches}
     missing = []
-    for name in unsaid_names(reading.row):
+    for name in unsaid_names(row):
         if name in wording.codes.optional or wording.codes.is_worded(name, facts.values[name]):
             continue
         for element in facts.values[name]:
             is_word = element[0].isalpha() and (kind_of(element) != NAME or element.isupper())
             may_be_code = (is_word and name not in copied) or number_in(element) in (0, 1)
-            if not may_be_code and not reading.row.says(name, element):
+            if not may_be_code and not row.says(name, element):
                 missing.append(Item(name.attribute, element))
     return missing
 

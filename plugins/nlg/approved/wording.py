@@ -66,7 +66,7 @@ class Wording:
 
     def __init__(self, mrs: Sequence[AnyMR], rows: Sequence[MatchedRow]) -> None:
         self.rows = [(mr, row.text) for mr, row in zip(mrs, rows, strict=True)]
-        self._matched = rows
+        self.matched = rows
         self._latest = {row.facts.key: number for number, row in enumerate(rows)}
         numbers = sorted(self._latest.values())
         readings, self.codes = read_rows([rows[number] for number in numbers])
@@ -198,7 +198,7 @@ class Wording:
 
     def save(self) -> dict[str, Any]:
         """With where the values stand, as finding them takes far longer than all the rest."""
-        fitting = {match.renderings: None for row in self._matched for match in row.matches}
+        fitting = {match.renderings: None for row in self.matched for match in row.matches}
         numbers = {renderings: number for number, renderings in enumerate(fitting)}
         rows = [
             (
@@ -206,7 +206,7 @@ class Wording:
                 text,
                 [(*match[:-1], numbers[match.renderings]) for match in row.matches],
             )
-            for (mr, text), row in zip(self.rows, self._matched, strict=True)
+            for (mr, text), row in zip(self.rows, self.matched, strict=True)
         ]
         return {"rows": rows, "renderings": list(fitting)}
 

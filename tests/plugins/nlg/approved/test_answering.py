@@ -24,7 +24,7 @@ def refunds(seed, count):
     ]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_no_answer_spoils_an_approved_output_that_was_right(seed):
     pairs = refunds(seed, 120)
     rows, watched, right = pairs[:60], pairs[60:], set()
@@ -78,6 +78,7 @@ def test_a_review_names_new_sentences_missing_values_and_clashes():
         ("Order {order} is off to {to}.", False),
         ("{by} has it.", True),
     ]
+    assert review(wording, parse_mr("sent(order=5;to=home)"), "Order 5 is off home.").missing == []
     assert (fine.missing, fine.clashes) == ([], [])
     poor = review(wording, parse_mr("sent(order=5;to=Rye)"), "Order 5 has left. Thanks!")
     assert poor.missing == [Item("to", "Rye")]

@@ -1,5 +1,6 @@
 """What a few approved rows vouch for, and what they must not be taken to."""
 
+import datetime
 import itertools
 import json
 import random
@@ -153,6 +154,14 @@ def test_sentences_that_never_met_are_spliced_but_not_approved():
     ("rows", "mr"),
     [
         ([("f(days=1)", "For 1 day.")], "f(days=14)"),
+        (
+            [
+                ("f(price=Low)", "Prices are Low."),
+                ("f(bar=no)", "There is no bar."),
+                ("f(bar=no;at=Ely)", "It is in Ely, and dry."),
+            ],
+            "f(price=High;bar=no)",
+        ),
         ([("f(why=wx)", "Bad weather."), ("f(why=cs)", "Customs.")], "f(why=strike)"),
         (LISTS, "late(item=Jug;item=Lid;day=Friday)"),
         ([("f(job=Cook)", "We need a Cook.")], "f(job=Editor)"),
@@ -251,6 +260,19 @@ def currencies(draws):
     }, f"Pay {english + ' $' if code == 'USD' else german + ' €'}."
 
 
+def date_range(draws):
+    first = datetime.date(2027, 1, 1) + datetime.timedelta(draws.randrange(300))
+    last = first + datetime.timedelta(draws.randrange(1, 30))
+    start = f"{first.day}" if first.month == last.month else f"{first.day} {first:%B}"
+    return {"from": str(first), "to": str(last)}, f"From {start} to {last.day} {last:%B}."
+
+
+def who_won(draws):
+    home, away = draws.randrange(10, 40), draws.randrange(10, 40)
+    verb = "won" if home > away else "lost" if home < away else "drew"
+    return {"home": home, "away": away}, f"We {verb} {home} to {away}."
+
+
 def computed_total(draws):
     price, count = draws.randrange(11, 60), draws.randrange(2, 9)
     flags = {name: True for name in ("gift", "rush", "bulk") if draws.random() < 0.4}
@@ -269,6 +291,8 @@ def computed_total(draws):
             [0.85],
         ),
         (counted_list, 0.5),
+        (date_range, 0.3),
+        (who_won, 0.7),
         (computed_total, 0),
     ],
     ids=lambda one: getattr(one, "__name__", ""),
