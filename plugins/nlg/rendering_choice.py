@@ -91,7 +91,7 @@ def _languages(probes: Sequence[Use]) -> list[str]:
     from num2words import CONVERTER_CLASSES
 
     rare = [code for code in sorted(CONVERTER_CLASSES) if len(code) == 2]
-    for languages in (["en"], COMMON_LANGUAGES, list(filter(localedata.exists, rare))):
+    for languages in (COMMON_LANGUAGES, list(filter(localedata.exists, rare))):
         mentions = [find_mentions(*use, languages) for use in probes]
         if all(mentions):
             break

@@ -138,6 +138,11 @@ CASES = {
         STAMPS,
         [datetime.date(2028, 2, 29)],
     ),
+    "a German month that English shares": by_rule(
+        lambda v: (f"o(tag=2027-{v[0]})", f"Es kommt am {v[1]} an."),
+        [("04-05", "Montag, 5. April"), ("04-06", "Dienstag, 6. April")],
+        [("05-07", "Freitag, 7. Mai")],
+    ),
     "1:45 PM": by_rule(
         lambda time: (f"at(time={time:%H:%M})", f"It starts at {clock(time)} sharp."),
         STAMPS,
