@@ -14,7 +14,7 @@ FIXED_SHARE = 0.25
 def contexts_of(parts: Sequence[MR], copying: Copying) -> dict[str, bool]:
     """Its acts, their attributes, and their values that are put into words.
 
-    Each comes with whether it is an attribute that has a copied value.
+    Each comes with whether it holds a name or number, which a text might be rewording.
     """
     contexts = {}
     for act, items in parts:
@@ -24,7 +24,8 @@ def contexts_of(parts: Sequence[MR], copying: Copying) -> dict[str, bool]:
             if copying.is_copied(item):
                 contexts[f"{act}({item.attribute})"] = True
             else:
-                contexts[f"{act}({item.attribute}={item.special or item.value.lower()})"] = False
+                value = item.special or item.value.lower()
+                contexts[f"{act}({item.attribute}={value})"] = any(map(str.isnumeric, value))
     return contexts
 
 
@@ -40,20 +41,20 @@ def learn_fixed_words(barred: Mapping[Draft, Set[str]], copying: Copying) -> dic
             for context in contexts[draft]:
                 values_beside[context, word].update(copied_items(draft.parts, copying).keys())
 
-    def is_fixed(word: str, context: str, has_copied_value: bool) -> bool:
+    def is_fixed(word: str, context: str, may_be_reworded: bool) -> bool:
         share = counts.recall(context, word)
         if counts.together[context][word] not in values_beside[context, word].values():
             return share >= FIXED_SHARE
         # All its texts have one value in common, which it may follow from, as feet do from metres.
-        return share == 1 and not has_copied_value
+        return share == 1 and not may_be_reworded
 
     fixed = defaultdict(set)
     for draft in whole:
         for word in barred[draft]:
             shares = {
                 context: counts.recall(context, word)
-                for context, has_copied_value in contexts[draft].items()
-                if is_fixed(word, context, has_copied_value)
+                for context, may_be_reworded in contexts[draft].items()
+                if is_fixed(word, context, may_be_reworded)
             }
             for context in (one for one in shares if shares[one] == max(shares.values())):
                 fixed[context].add(word)

@@ -16,9 +16,11 @@ DESCRIBED = 5
 FEWEST_SOUND = 0.3
 """If a smaller share of the rows is sound, that is how this corpus is written, and all are kept."""
 
-UNWRITABLE = f"can't be written in {LONGEST_PROMPT} of the tokenizer's pieces"
 DROPS = "lack a value of their MR"
 INVENTS = "have a name or number that their MR lacks"
+BREAKS_OFF = "begin a value or word and don't finish it"
+TOO_LONG = f"or MRs have over {LONGEST_PROMPT} of the tokenizer's pieces"
+UNSOUND, UNWRITABLE = (DROPS, INVENTS), (BREAKS_OFF, TOO_LONG)
 
 
 class References(NamedTuple):
@@ -46,13 +48,13 @@ def training_instances(
     for row, draft in zip(rows, drafts, strict=True):
         copies[draft].append(row)
     candidates = [_candidate(copies[draft], draft, prompter) for draft in sorted(copies)]
-    writable = [one for one in candidates if one.flaw != UNWRITABLE]
+    writable = [one for one in candidates if one.flaw not in UNWRITABLE]
     if not writable:
-        raise InputError(f"every training row has over {LONGEST_PROMPT} pieces")
+        raise InputError(f"no training row is of use: their texts {candidates[0].flaw}")
     kept = [one for one in writable if not one.flaw]
-    flaws = [DROPS, INVENTS, UNWRITABLE]
+    flaws = [*UNSOUND, *UNWRITABLE]
     if len(kept) < FEWEST_SOUND * len(writable):
-        kept, flaws = writable, [UNWRITABLE]
+        kept, flaws = writable, [*UNWRITABLE]
     for flaw in flaws:
         left_out = {id(row) for one in candidates if one.flaw == flaw for row in one.rows}
         _warn_of([row for row in rows if id(row) in left_out], len(rows), flaw)
@@ -77,8 +79,10 @@ def _candidate(rows: list[Row], draft: Draft, prompter: Prompter) -> _Candidate:
     words = brief.read(draft.words) or ()
     size = sum(len(brief.pieces(word) or ()) for word in words)
     flaw = None
-    if not words or max(size, len(brief.prompt.pieces)) > LONGEST_PROMPT:
-        flaw = UNWRITABLE
+    if max(size, len(brief.prompt.pieces)) > LONGEST_PROMPT:
+        flaw = TOO_LONG
+    elif not words:
+        flaw = BREAKS_OFF
     elif brief.unsaid(Place(words)):
         flaw = DROPS
     elif any(map(prompter.lexicon.invents, barred)):

@@ -107,7 +107,7 @@ class Subword(MrSystem):
                 self.check(mr := self.parse(line))
             except InputError as error:
                 raise InputError(f"system.mrs, number {number}: {error}") from None
-            yield from self._runs(mr)
+            yield from self.policy_parts(mr)
 
     def save(self) -> Saved:
         prompter = self._prompter
@@ -201,7 +201,14 @@ class Subword(MrSystem):
             raise InputError(f"the MR has {size} pieces, and the model reads {LONGEST_PROMPT}")
 
     def policy_parts(self, input: AnyMR) -> Sequence[AnyMR]:
-        return self._runs(input)
+        """Parts no larger than training's inputs. More at once go wrong, and take far longer."""
+        members, size = _members(input), self._most_at_once
+        if size is None or len(members) <= size:
+            return [input]
+        runs = [members[first : first + size] for first in range(0, len(members), size)]
+        if isinstance(input, Triples):
+            return list(map(Triples, runs))
+        return [Acts(run) if len(run) > 1 else run[0] for run in runs]
 
     def policy_outputs(self, input: AnyMR, parts: Sequence[list[Output]]) -> list[Output]:
         unseen = [
@@ -230,16 +237,6 @@ class Subword(MrSystem):
 
     def attributes(self) -> set[str]:
         return set(self._known["attribute"])
-
-    def _runs(self, input: AnyMR) -> list[AnyMR]:
-        """Parts no larger than training's inputs. More at once go wrong, and take far longer."""
-        members, size = _members(input), self._most_at_once
-        if size is None or len(members) <= size:
-            return [input]
-        runs = [members[first : first + size] for first in range(0, len(members), size)]
-        if isinstance(input, Triples):
-            return list(map(Triples, runs))
-        return [Acts(run) if len(run) > 1 else run[0] for run in runs]
 
     def _brief(self, input: AnyMR) -> Brief:
         described = [name for kind, name in self._unseen(input) if kind == "attribute"]

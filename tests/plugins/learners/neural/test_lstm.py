@@ -23,7 +23,6 @@ from il_nlg.core import (
     configure,
     evaluate,
     finish,
-    get_registry,
     load,
     prepare,
     run_epochs,
@@ -31,12 +30,12 @@ from il_nlg.core import (
 )
 from il_nlg.plugins.kit import paths_of, updater_for
 from il_nlg.plugins.kit.trial import Chance
+from tests.plugins.learners.neural.known_answers import COMMON, REWARDED, ROLLING_OUT, Task
 from tests.toys import Sequence, checkpoints
 
 torch = pytest.importorskip("torch")
 
 SMALL = {"learner.hidden": 48, "learner.embedding": 24, "learner.rounds": 2, "learner.batch": 8}
-STRATEGIES = [found.name for found in get_registry().components("strategy")]
 
 
 def cloned(data, changes=()):
@@ -75,17 +74,30 @@ def start_of(groundwork, count):
     return states
 
 
-@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.fixture(scope="module", params=["neural", "sc-lstm"])
+def task(request):
+    learner = {"hidden": 16, "embedding": 8, "rounds": 2, "dropout": 0.0}
+    learner |= {"rate": 0.03, "cost_rate": 0.01}
+    return Task({"preset": request.param, "learner": learner, "epochs": 15})
+
+
+@pytest.mark.parametrize("strategy", ROLLING_OUT)
+def test_each_strategy_turns_the_clone_to_the_wording_that_is_rewarded(task, strategy):
+    assert task.texts(strategy) == [COMMON, REWARDED]
+
+
+def test_dagger_teaches_an_untrained_policy_the_common_wording(task):
+    before, after = task.texts("dagger", untrained=True)
+    assert before != after == COMMON
+
+
 @pytest.mark.parametrize("run", ["generation", "tagging"], indirect=True)
-def test_every_strategy_beats_chance_by_far_and_survives_saving(run, strategy, tmp_path):
+def test_the_clone_beats_chance_by_far_and_survives_saving(run, tmp_path):
     corpus, settings, groundwork, training = run
-    changes = {"strategy.name": strategy, "rollout.min_probability": 0.0}
-    resolved = configure(corpus, {**settings, **changes})[1]
-    points = list(run_epochs(groundwork, corpus, resolved, 0))
     chance, expert = training.mean_loss(Chance()), training.mean_loss(training.expert)
-    # The epoch's own policy too, so that a strategy can't pass by returning the clone.
-    assert max(point.training_loss() for point in points) < (chance + expert) / 2
-    model, inputs = points[-1].model, [row.input for row in corpus.splits["train"][:10]]
+    assert training.mean_loss(groundwork.initial) < (chance + expert) / 2
+    model = next(run_epochs(groundwork, corpus, configure(corpus, settings)[1], 0)).model
+    inputs = [row.input for row in corpus.splits["train"][:10]]
     model.save(tmp_path / "model")
     assert load(tmp_path / "model").predict(inputs) == model.predict(inputs)
 

@@ -28,6 +28,7 @@ from il_nlg.plugins.kit.trial import Chance
 from il_nlg.plugins.nlg import parse_mr
 from il_nlg.plugins.systems.subword import Prompt
 from tests.ferries import PIERS, corpus_of, ferry_pairs
+from tests.plugins.learners.neural.known_answers import COMMON, REWARDED, ROLLING_OUT, Task
 from tests.tiny_models import save_tiny_model, tiny_settings
 
 torch = pytest.importorskip("torch")
@@ -67,14 +68,20 @@ def test_it_learns_to_say_what_the_mr_says(model):
     ]
 
 
-@pytest.mark.parametrize("name", [one.name for one in get_registry().components("strategy")])
-def test_every_strategy_leaves_it_far_better_than_chance(cloned, tiny, name):
-    changes = {"strategy.name": name, "rollout.instances": 6}
-    changes |= {} if name in ("cloning", "min-risk", "lols") else {"strategy.continues": True}
-    first, *later = points(cloned, tiny, **changes)
-    chance = training_for(cloned, tiny).mean_loss(Chance())
-    assert max(point.training_loss() for point in later) < chance / 3
-    assert (later[-1].model.policy is first.model.policy) == (name == "cloning")
+@pytest.fixture(scope="module")
+def task(tiny):
+    steps = {"learner.fewest_updates": 80, "learner.batch": 2, "learner.cost_rate": 0.01}
+    return Task(tiny_settings(tiny) | steps | {"epochs": 2})
+
+
+@pytest.mark.parametrize("strategy", ROLLING_OUT)
+def test_each_strategy_turns_the_clone_to_the_wording_that_is_rewarded(task, strategy):
+    assert task.texts(strategy) == [COMMON, REWARDED]
+
+
+def test_dagger_teaches_an_untrained_policy_the_common_wording(task):
+    before, after = task.texts("dagger", untrained=True)
+    assert before != after == COMMON
 
 
 @pytest.mark.parametrize("loss", ["check", "bleu", "rouge", "harmonic"])

@@ -29,7 +29,7 @@ def test_train_with_mrs_then_generate_strictly_and_verify(il_nlg, arguments, tmp
         "MR\n\noffer(pier='Old Quay';time=7:45)\noffer(pier='Old Quay';fare=3)\n"
     )
     il_nlg(*arguments, "--mrs", mrs)
-    assert len(load(tmp_path / "model").settings["system"]["mrs"]) == 2
+    assert len(load(tmp_path / "model").settings["rollout"]["inputs"]) == 2
     done = il_nlg("generate", tmp_path / "model", mrs, "--strict", status=2)
     assert done.stdout == "A ferry leaves Old Quay at 7:45.\n\n"
     assert "mrs.txt:4: training never had the attribute 'fare'" in done.stderr
@@ -58,7 +58,7 @@ def test_no_network_gets_one_line(il_nlg, arguments):
 def test_ctrl_c_keeps_the_model_so_far_beside_an_earlier_one(arguments, tmp_path):
     train(corpus_of([("bye()", "Bye")]), {"epochs": 0}).save(tmp_path / "model")
     earlier = (tmp_path / "model").read_bytes()
-    endless = [f"--set=learner.{name}_updates=1000000" for name in ("fewest", "most")]
+    endless = ["--set=learner.passes=1000000", "--set=learner.most_updates=1000000"]
     program = Path(sys.executable).with_name("il-nlg")
     with subprocess.Popen(
         [program, *map(str, arguments), *endless], stderr=subprocess.PIPE, text=True

@@ -4,9 +4,11 @@ import logging
 import logging.handlers
 import random
 
+import attrs
+import numpy as np
 import pytest
 
-from il_nlg.core import load, train
+from il_nlg.core import Scorer, load, train
 from il_nlg.plugins.systems.generation import parse_mr
 from tests.ferries import corpus_of
 from tests.tiny_models import tiny_settings
@@ -30,7 +32,7 @@ def pairs():
             yield f"post(pier={pier};fast=yes)", f"At {pier} in 2 days."
         else:
             yield f"post(pier={pier};fast=no)", f"At {pier} in 9 days."
-        yield f"size(kg={31 + number})", f"It is < {31 + number} kg."
+        yield f"size(kg={31 + number})", f"It is ≤ {31 + number} kg."
         start, end = draws.sample([*FOREIGN, pier], 2)
         yield f"go(from={start};to={end})", f"It leaves {start} and is at {end}."
         yield f"book(pier={pier};cafe={other})", f"A ferry leaves {pier} and a cafe is at {other}."
@@ -101,7 +103,7 @@ def test_an_act_whose_rows_were_all_left_out_gets_a_doubt(model):
 def test_unknown_characters_dont_stand_for_one_another(model, mr, text):
     assert says(model, mr) == text
     brief = model.system.instance_for(parse_mr(mr)).input
-    assert brief.read(["is", "<", "kg"]) == ("is", "<", "kg")
+    assert brief.read(["is", "≤", "kg"]) == ("is", "≤", "kg")
 
 
 def test_a_value_never_takes_the_pieces_of_another_word(model):
@@ -110,18 +112,33 @@ def test_a_value_never_takes_the_pieces_of_another_word(model):
     assert brief.read(["cafe", "is", "<café>"]) == ("cafe", "is", "<café>")
 
 
-def test_two_attributes_with_one_value_are_both_said(model):
+class Hasty(Scorer):
+    """Ends the text as soon as it may, and until then says the input's own values."""
+
+    log_probabilities = True
+
+    def scores(self, system, states, actions):
+        scores = []
+        for (brief, _), legal in zip(system.places(states), actions.lists(), strict=True):
+            values = {piece for word in brief.required for piece in brief.pieces(word)}
+            scores += [9 if one == brief.end else 6 if one in values else 0 for one in legal]
+        return np.array(scores, np.float32)
+
+
+@pytest.mark.parametrize("mr", ["book(pier=Rye;cafe=Rye)", "refund(pier=Rye;depot=Rye)"])
+def test_a_text_cant_end_before_two_attributes_with_one_value_are_both_said(model, mr):
+    assert says(attrs.evolve(model, policy=Hasty()), mr).count("Rye") == 2
+
+
+def test_one_value_is_said_as_often_as_training_says_it_for_those_attributes(model):
     assert says(model, "book(pier=Rye;cafe=Rye)") == "A ferry leaves Rye and a cafe is at Rye."
-
-
-def test_an_unseen_attribute_with_anothers_value_is_said_too(model):
-    assert says(model, "refund(pier=Rye;depot=Rye)").count("Rye") >= 2
     assert says(model, "stay(in=Rye;out=Rye)") == "In and out at Rye."
 
 
 @pytest.mark.parametrize("firm", ["Ajax N.V.", "Oak Inc."])
 def test_a_value_that_ends_a_text_with_its_stop_gets_no_second(model, firm):
     assert says(model, f"offer(firm='{firm}')") == f"It is {firm}"
+    assert model.system.text(["It", "is", f"<{firm}>", ".", "."]) == f"It is {firm}"
 
 
 @pytest.mark.parametrize("count", [3, 30])
@@ -141,3 +158,18 @@ def test_triples_are_cut_into_runs_as_long_as_trainings_with_subjects_together(t
     whole = parse_mr(triples("Ely size 5", "Rye size 6", "Ely time 7"))
     runs = [triples("Ely size 5", "Ely time 7"), triples("Rye size 6")]
     assert list(model.system.divide(whole)) == list(map(parse_mr, runs))
+
+
+@pytest.mark.parametrize(
+    ("mr", "text"),
+    [
+        ("refund(pier=Rye) size(kg=35)", "Rye has it in 24 hours. Under 35 kilos!"),
+        ("size(kg=37) help()", "Under 37 kilos! Ask at Pier Office."),
+    ],
+)
+def test_a_pin_serves_its_act_among_others(model, mr, text):
+    model.system.pin(pinned := parse_mr("size(kg=40)"), "Under 40 kilos!")
+    try:
+        assert says(model, mr) == text
+    finally:
+        model.system.unpin(pinned)
