@@ -90,7 +90,7 @@ class Delexicaliser:
         placed = self._placed(matched, verbatim)
         spans: list[tuple[int, int]] = []
         words: list[str] = []
-        values, position = {}, 0
+        values, position = dict[int, Item](), 0
         for place in [*sorted(placed), Stretch(len(text), len(text))]:
             between = tokens(text, position, place.start)
             if between and values and _stop_serves_twice(row.reference, position, between[0][0]):

@@ -99,9 +99,9 @@ def find_led_codes(uses: Sequence[Use]) -> set[str]:
 
 
 def lone_word(uses: Sequence[Use]) -> set[str]:
-    """The one folded value of all these uses, if there is only one, and it may be a code."""
-    values = set(map(_value, uses))
-    return values if len(values) == 1 and all(map(_is_plain_word, uses)) else set()
+    """The one folded value of all these uses, if it is a plain word, and its wording is fixed."""
+    is_fixed = len({(_value(use), use.before) for use in uses}) == 1
+    return {_value(uses[0])} if is_fixed and all(map(_is_plain_word, uses)) else set()
 
 
 def _is_plain_word(use: Use) -> bool:

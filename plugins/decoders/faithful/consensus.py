@@ -123,7 +123,7 @@ class Neighbourhoods:
         shares = np.array([one.shares for one in found])
         self._references = np.array([one.references for one in found])
         self._precedents = [
-            set(map(tuple, texts.words.take(one.own_rows).lists())) for one in found
+            set(map(tuple, texts.words.take(one.precedents).lists())) for one in found
         ]
         near = texts.words.take(rows.ravel())
         keys = _ngram_keys(near, np.repeat(np.arange(len(frames)), rows.shape[1])).ravel()
@@ -156,8 +156,8 @@ class _Neighbours(NamedTuple):
     """Of each row. They add up to 1."""
     references: float
     """How many references they stand for."""
-    own_rows: Array
-    """Those of the rows that have the frame itself."""
+    precedents: Array
+    """Those of the rows that have the frame itself, if their texts earn a credit."""
 
 
 def _neighbours(
@@ -172,4 +172,5 @@ def _neighbours(
     shares = weights * np.exp(distances[0] - distances.astype(float))
     own = distances == 0
     references = max(tuning.fewest_references, tuning.references_per_row * weights[own].sum())
-    return _Neighbours(nearest, shares / shares.sum(), references, nearest[own])
+    is_attested = own.sum() == 1 or weights[own].sum() >= tuning.precedent_rows
+    return _Neighbours(nearest, shares / shares.sum(), references, nearest[own & is_attested])

@@ -44,6 +44,8 @@ class Tuning:
     precedent: float = _within(0.15, 0, 100)
     """The credit for being a training text of this very frame, and so no splice of two. More
     brings back the slips of single writers."""
+    precedent_rows: float = _within(5, 1, 1000)
+    """A frame with fewer rows, whose texts differ, gives no credit: a splice is often better."""
 
     discount: float = _within(0.9, 1e-3, 1)
     """Taken off each n-gram's count. It is high because an n-gram seen once may be a slip."""
