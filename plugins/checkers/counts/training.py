@@ -24,7 +24,7 @@ HELD_OUT, FEWEST_ROWS = 300, 1000
 """So many rows are held out to count false alarms on, if the corpus has enough."""
 LARGE_CORPUS = 2500
 """From so many rows on, the held-out ones would add too little to be worth learning again."""
-CALIBRATED, FALSE_ALARMS = ("swap", "relation", "claim", "join"), 0.015
+CALIBRATED, FALSE_ALARMS = ("swap", "relation", "claim", "join"), 0.007
 """These detectors depend most on how freely a corpus is worded. Each may doubt only this share of
 the held-out texts."""
 

@@ -11,7 +11,7 @@ VERSION = 1
 WEIGHTS: dict[str, dict[str, float]] = {
     "lost value": {"seldom unsaid": 1.2, "share lacking": 2.2, "no paraphrase": 1.4, "bias": -3.2},
     "lost wording": {"no gain": 1.4, "silence": 0.7, "named": -2.8, "novelty": -0.6, "bias": -0.4},
-    "polarity": {"margin": 2.6, "novelty": -0.3, "bias": -1.2},
+    "polarity": {"margin": 2.6, "no negator": 3, "novelty": -0.3, "bias": -1.2},
     "negation": {"surprise": 1.6, "bias": -3.6},
     "swap": {"gain": 3, "bias": -3.2},
     "relation": {"misfit": 2.2, "silence": 1.1, "named": -1.3, "novelty": -0.9, "bias": -1},

@@ -26,8 +26,12 @@ def wrong_polarities(analysis: Analysis) -> Iterator[Suspect]:
         scores = {one: analysis.statistics.ranker.score(own) for one, own in cells.items()}
         given = scores.pop(polarity)
         rival = max(scores, key=scores.__getitem__)
-        message = f"{fact} seems to be said as {rival}"
-        yield Suspect(message, {"margin": damped(scores[rival] - given)})
+        has_negators = bool(analysis.statistics.word_counts.negators)
+        features = {
+            "margin": damped(scores[rival] - given),
+            "no negator": polarity == NO and has_negators and not analysis.negators,
+        }
+        yield Suspect(f"{fact} seems to be said as {rival}", features)
 
 
 def polarity_contrasts(analysis: Analysis) -> Iterator[Contrast]:
