@@ -18,7 +18,7 @@ from il_nlg.plugins.checkers.counts.reading import COMMA, QUESTION_MARK, STOP, V
 
 CELLS = 2**18
 """A larger table gained nothing on validation."""
-PASSES, STEP = 5, 0.1
+PASSES, STEP = 5, 0.07
 """Of AdaGrad."""
 
 

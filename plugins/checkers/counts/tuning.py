@@ -14,7 +14,14 @@ WEIGHTS: dict[str, dict[str, float]] = {
     "polarity": {"margin": 2.6, "no negator": 3, "novelty": -0.3, "bias": -1.2},
     "negation": {"surprise": 1.6, "bias": -3.6},
     "swap": {"gain": 3, "bias": -3.2},
-    "relation": {"misfit": 2.2, "silence": 1.1, "named": -1.3, "novelty": -0.9, "bias": -1},
+    "relation": {
+        "misfit": 1.5,
+        "no gain": 1.6,
+        "silence": 1.1,
+        "named": -1.3,
+        "novelty": -0.9,
+        "bias": -1,
+    },
     "stray": {"value odds": 0.6, "number": 3.2, "capital": 2.2, "unexplained": 0.7, "bias": -1.7},
     "claim": {
         "gain": 1.8,

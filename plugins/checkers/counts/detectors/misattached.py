@@ -48,9 +48,11 @@ def unrelated_values(analysis: Analysis) -> Iterator[Suspect]:
     for fact in analysis.reading.facts:
         if fact.places and fact.attribute != SUBJECT:
             cells = cells_of(_labels(analysis, [fact.attribute], fact), _context(analysis, fact))
+            attribute = [Concept("attribute", fact.attribute)]
             features = {
                 "misfit": -damped(analysis.statistics.ranker.score(cells)),
-                "silence": analysis.alignment.silence([Concept("attribute", fact.attribute)]),
+                "no gain": -damped(analysis.alignment.gain(attribute)),
+                "silence": analysis.alignment.silence(attribute),
                 "named": bool(analysis.reading.places_naming(fact.attribute)),
             }
             yield Suspect(f"{fact.value!r} seems not to be given as the {fact.attribute}", features)
