@@ -17,6 +17,8 @@ from il_nlg.plugins.checkers.counts.ranker import hashed
 from il_nlg.plugins.checkers.counts.reading import COMMA, QUESTION_MARK, STOP, Reading
 
 LAST_KEY = 2**32 - 1
+MOST_REGULAR = 3.5
+"""About that of a template, which never brings a new n-gram."""
 
 
 class Sentences(NamedTuple):
@@ -51,7 +53,8 @@ class Ngrams:
     @functools.cached_property
     def regularity(self) -> float:
         """Minus the log of how often a word brings a new n-gram, by Good-Turing's estimate."""
-        return math.log((self.counts[0] + 1) / (np.count_nonzero(self.counts == 1) + 1))
+        seen_once = np.count_nonzero(self.counts == 1)
+        return min(math.log((self.counts[0] + 1) / (seen_once + 1)), MOST_REGULAR)
 
     def surprises(self, words: Sequence[str], size: int, proof: float) -> Array:
         """For the n-gram that starts at each word, the log of how much rarer it is than expected.

@@ -148,7 +148,7 @@ def learn_word_rates(readings: Sequence[Reading]) -> WordRates:
     concepts, mrs = _numbered([_concepts(one) for one in readings], MOST_CONCEPTS)
     rows = np.bincount(mrs.values, minlength=len(concepts))
     uses = np.bincount(texts.values, minlength=len(phrases) + 1)
-    chance = (CHANCE_SHARE * uses + CHANCE_COUNT) / len(readings)
+    chance = (CHANCE_SHARE * uses + CHANCE_COUNT) / max(len(readings), 1)
 
     # A link joins one use of a phrase in a text to one concept of that text's MR.
     links = mrs.take(texts.owners)

@@ -105,6 +105,14 @@ def test_in_a_language_that_inflects_a_new_ending_is_allowed_and_another_name_is
     assert checker.faults(mr, "Zásilka je nyní v Jihlavě.")
 
 
+@pytest.mark.parametrize(
+    "pairs", [[("bye()", "...")], [("at(pier=Ely)", "Ely")], [("ok()", "Yes")]]
+)
+def test_it_learns_from_a_single_row_of_any_kind(pairs):
+    faults = checker_of(corpus_of(pairs)).faults(parse_mr("at(pier=Rye;cafe=no)"), "Hull it is")
+    assert ("missing", "pier=Rye is missing") in faults
+
+
 def reloaded(model, edit):
     values, arrays = copy.deepcopy(model.system.checker.save())
     edit(values, arrays)
