@@ -64,7 +64,7 @@ def _real_faults(checker: Checker, path: Path, name: str) -> Iterator[tuple[str,
 def measure() -> Iterator[tuple[str, str]]:
     folder = Path(os.environ.get("IL_NLG_DATA", "."))
     # WebNLG is read by its path, and has no test texts.
-    for data in (*CORPORA, *folder.glob("webnlg")):
+    for data in (*CORPORA, *map(str, folder.glob("webnlg"))):
         name, corpus = Path(data).name, configure(data)[0][0]
         checker = checker_of(corpus)
         for kind, cases in planted(corpus, "test" if data in CORPORA else "valid").items():

@@ -1,6 +1,7 @@
 """The numbers that decide what a trained checker doubts. Each model stores its own."""
 
 import math
+from typing import Any
 
 import attrs
 from attrs.validators import and_, ge, le
@@ -42,7 +43,7 @@ They were tuned on validation texts of several corpora. Fitting them to each cau
 """
 
 
-def _within(low: float, high: float) -> "attrs._ValidatorType[float]":
+def _within(low: float, high: float) -> Any:
     """A model file may come from a stranger, so every number has a range."""
     return and_(ge(low), le(high))
 
