@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from il_nlg.core import InputError, PluginError, Question, Row, Teaching
 from il_nlg.plugins.nlg import AnyMR, format_mr, parse_mr, parts_of
-from il_nlg.plugins.nlg.approved import Wording, review
+from il_nlg.plugins.nlg.approved import Review, Wording, review
 from il_nlg.plugins.teaching.answers import Answer, AnswersTable, Status
 from il_nlg.plugins.teaching.approved_rows import ApprovedRows, listed, overruled
 from il_nlg.plugins.teaching.budget import start_budget
@@ -58,6 +58,7 @@ class Session(Teaching):
         self._open: dict[AnyMR, None] = {}
         self.planned: list[Planned] = []
         self._vouched: tuple[int, Vouched] | None = None
+        self._last_review = functools.lru_cache(1)(review)
         self._taught_version = -1
         self.planner = Planner(traffic, {row.input for row in self.table.rows(Status.DRAFT)})
 
@@ -97,7 +98,9 @@ class Session(Teaching):
 
     def _still_useful(self, count: int) -> list[Planned]:
         """Since the plan was made, its inputs may have been asked, or approved by other answers."""
-        wording, answers = self.vouched().wording, self.table.answers()
+        # Wording that is a few answers old will do, and reading them all again takes time.
+        wording = (self._vouched[1] if self._vouched else self.vouched()).wording
+        answers = self.table.answers()
 
         def is_useful(planned: Planned) -> bool:
             mr, answer = planned.mr, answers.get(planned.mr)
@@ -137,14 +140,13 @@ class Session(Teaching):
         if self.left is not None:
             self.left += 1
 
+    def review(self, mr: str, text: str) -> Review:
+        """The page asks about one text several times, so the last review is kept."""
+        return self._last_review(self.vouched().wording, parse_mr(mr), text)
+
     def warnings(self, mr: str, text: str) -> list[str]:
-        parsed, (_, rows, wording) = parse_mr(mr), self.vouched()
-        found = review(wording, parsed, text)
-        lacking = [
-            f"“{value}” ({plain_name(attribute)})"
-            for attribute, value in found.missing
-            if not (value.islower() and value in text)  # Such words may be read as a code's own.
-        ]
+        parsed, rows, found = parse_mr(mr), self.vouched().rows, self.review(mr, text)
+        lacking = [f"“{value}” ({plain_name(attribute)})" for attribute, value in found.missing]
         # An answer that is being changed on purpose is no clash.
         clashes = [one.message for one in found.clashes if rows[one.row].input != parsed]
         warnings = [f"The text lacks {', '.join(lacking)}."] if lacking else []

@@ -10,7 +10,6 @@ from il_nlg.plugins.nlg.approved import (
     ApprovedSentence,
     Review,
     Wording,
-    review,
     rewritten,
     sentences_of,
 )
@@ -46,6 +45,7 @@ class Desk:
 
     def state(self) -> Reply:
         session = self._session
+        session.vouched()  # So that no question is taken which the last answer has approved.
         self._question = self._question or next(iter(session.questions()), None)
         session.retrain()
         return {
@@ -97,7 +97,6 @@ class Desk:
             "text": text,
             "serves": question.serves,
             "drafted": bool(earlier and earlier.status is Status.DRAFT),
-            **self.check(question.mr, text),
         }
 
     def check(self, mr: str, text: str) -> Reply:
@@ -105,7 +104,7 @@ class Desk:
         if not (text := tidied(text)):
             return {"sentences": [], "warnings": [], "note": ""}
         wording, parsed = self._session.vouched().wording, parse_mr(mr)
-        found = review(wording, parsed, text)
+        found = self._session.review(mr, text)
         sentences = [
             {"text": one.text, "is_new": one.is_new, "template": one.template}
             for one in found.sentences

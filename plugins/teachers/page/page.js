@@ -173,8 +173,8 @@ function showQuestion(question, { typed, focus = true } = {}) {
   $("prompt").textContent = question.text ? "Is this how you would say it? If not, correct it." : "How would you say it?";
   $("facts").replaceChildren(...question.facts.map(factGroup));
   $("text").value = typed ?? question.text;
-  showReview(question);
-  if (typed !== undefined) check();
+  showReview({ sentences: [], warnings: [], note: "" });
+  check();
   if (focus) $("text").focus();
 }
 
@@ -215,8 +215,7 @@ const countServed = inBackground(async () => {
   showSentences();
 });
 
-const check = afterPause(async () => {
-  if (!shown) return;
+const check = inBackground(async () => {
   const [question, text] = [shown, $("text").value];
   const review = await call("check", { mr: question.mr, text });
   const held = $("approve").classList.contains("anyway");
@@ -297,7 +296,7 @@ $("card").onsubmit = action(async () => {
   const state = await save($("card"), "answer", { mr: shown.mr });
   if (state) showState(state);
 });
-$("text").addEventListener("input", check);
+$("text").addEventListener("input", afterPause(check));
 $("search").oninput = afterPause(listWording);
 $("skip").onclick = skip;
 $("back").onclick = goBack;

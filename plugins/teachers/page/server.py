@@ -1,6 +1,7 @@
 """Serves the page on loopback, to the one browser that was given its address."""
 
 import contextlib
+import gc
 import inspect
 import secrets
 import socket
@@ -59,6 +60,7 @@ class PageTeacher(Teacher):
                 LOOPBACK, port, app, True, request_handler=_Quiet, fd=listener.fileno()
             )
         threading.Thread(target=server.serve_forever, daemon=True).start()
+        gc.freeze()  # To look through 100,000 inputs for garbage would stall an answer for seconds.
         with contextlib.suppress(KeyboardInterrupt):
             self._announce(f"http://{LOOPBACK}:{port}/{token}/")
             while not finished.wait(0.5):  # On Windows, an endless wait would not hear Ctrl-C.
@@ -66,6 +68,7 @@ class PageTeacher(Teacher):
         with desk.turn:  # An answer that is being written is finished first.
             finished.set()
         server.shutdown()
+        gc.unfreeze()
 
     def _announce(self, address: str) -> None:
         print(f"Answer at {address}", file=sys.stderr)
