@@ -9,8 +9,9 @@ import typer.main
 
 from il_nlg.core import get_registry, options_of, resolve
 
-SYSTEMS = ["generation", "tagging", "subword", "parsing"]
-PACKAGES = ["core", "experiments", "plugins.kit", *(f"plugins.systems.{one}" for one in SYSTEMS)]
+SYSTEMS = ["generation", "tagging", "subword", "parsing", "planning"]
+LIBRARIES = ["core", "experiments", "plugins.kit", "plugins.nlg", "plugins.teaching"]
+PACKAGES = [*LIBRARIES, *(f"plugins.systems.{one}" for one in SYSTEMS)]
 
 
 def parameters(function):

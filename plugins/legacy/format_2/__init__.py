@@ -1,15 +1,20 @@
 """Turns a model of format 2 into one of format 3. Each file here undoes one difference."""
 
-import importlib
-import pkgutil
-
 from il_nlg.core import StoredModel
+from il_nlg.plugins.legacy.format_2 import (
+    checker,
+    composition,
+    counts,
+    faithful,
+    parser_tags,
+    pretrained,
+    renderings,
+)
 
-LAST = ("checker", "counts")
-"""The checker takes a copy of what the system knows of values, once that is up to date."""
+# The checker comes last: it takes a copy of what the system knows of values, once that is new.
+STEPS = (composition, faithful, parser_tags, pretrained, renderings, checker, counts)
 
 
 def upgrade(stored: StoredModel) -> None:
-    names = sorted(module.name for module in pkgutil.iter_modules(__path__))
-    for name in sorted(names, key=LAST.__contains__):
-        importlib.import_module(f"{__name__}.{name}").upgrade(stored)
+    for step in STEPS:
+        step.upgrade(stored)

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from il_nlg.core import Training, get_registry
+from il_nlg.plugins import nlg
 from il_nlg.plugins.kit import checks_for
 
 DOCS = Path(__file__).parents[3] / "docs"
@@ -44,6 +45,13 @@ def test_the_tutorial(il_nlg, tmp_path):
                 )
                 printed += il_nlg(*arguments, env=env, cwd=tmp_path).stdout
     assert "strategy self-play  (self-play)" in printed
+    assert "texts.csv:2: no doubts\ntexts.csv:3: Clay Club is not said\n" in printed
+    short, long = "goodbye()", "inform(name='Clay Club';subject=pottery;day=Monday;parking=no)"
+    long = long.replace("Clay Club", "The Very Old and Very Long Clay Club of the Town by the Sea")
+    strict = ["generate", "housed", "--strict", "--plugin", "house.py"]
+    held = il_nlg(*strict, stdin=f"{short}\n{long}\n", status=2, cwd=tmp_path)
+    assert [bool(line) for line in held.stdout.splitlines()] == [True, False]
+    assert "over twelve words" in held.stderr
     with (tmp_path / "balancing/results.csv").open(encoding="utf-8-sig") as results:
         assert min(float(row["upright"]) for row in csv.DictReader(results)) > 70
     assert "self-play on bigrams" in (tmp_path / "comparison/report.html").read_text("utf-8")
@@ -70,6 +78,7 @@ SECTIONS = dict(re.findall(r"^## `(.+?)`(.*?)(?=^## |\Z)", REFERENCE, re.DOTALL 
         "core",
         "experiments",
         "plugins.kit",
+        "plugins.nlg",
         "plugins.teaching",
         *(f"plugins.systems.{s}" for s in SYSTEMS),
     ],
@@ -77,6 +86,8 @@ SECTIONS = dict(re.findall(r"^## `(.+?)`(.*?)(?=^## |\Z)", REFERENCE, re.DOTALL 
 def test_the_reference_lists_exactly_the_public_names(package):
     module = importlib.import_module(f"il_nlg.{package}")
     listed = re.findall(r"`(\w+)`", first_cells(SECTIONS[module.__name__]))
+    if package == "plugins.systems.generation":
+        listed += nlg.__all__
     assert sorted(listed) == sorted(module.__all__)
     assert all(hasattr(module, name) for name in listed)
 
