@@ -3,13 +3,18 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: run test lint
+.PHONY: run test results lint
 
 run: $(VENV)/.installed
 	$(BIN)/il-nlg run experiments/ablation_decay.toml $(ARGS)
 
+# `make test SLOW=1` runs the slow tests too.
 test: $(VENV)/.installed-test
-	$(BIN)/pytest -q -n auto --dist worksteal $(ARGS)
+	$(BIN)/pytest -q -n auto --dist worksteal $(if $(SLOW),,-m "not slow") $(ARGS)
+
+# Takes hours. `make results ARGS=table2` remakes one table.
+results: $(VENV)/.installed-benchmark
+	$(BIN)/python -m il_nlg.experiments.benchmarks --page docs/results.md $(ARGS)
 
 # mypy and import-linter can't follow the editable install, so they read a copy laid out as installed.
 lint: $(VENV)/.installed-lint

@@ -1,5 +1,9 @@
-"""`python -m il_nlg.experiments.benchmarks [NAME]...` runs the named benchmarks, or all."""
+"""`python -m il_nlg.experiments.benchmarks [NAME]...` runs benchmarks, and prints their tables.
 
+A benchmark is a module here whose `measure()` yields a table's rows, the header first.
+"""
+
+import argparse
 import importlib
 import logging
 import platform
@@ -7,6 +11,7 @@ import sys
 from pathlib import Path
 
 from il_nlg.core import InputError, __version__, unknown, usable_cores
+from il_nlg.experiments.benchmarks import page
 
 _HERE = Path(__file__).parent
 MODULES = {
@@ -23,22 +28,30 @@ def _processor() -> str:
     return next(models, platform.processor() or platform.machine())
 
 
-def main(names: list[str]) -> None:
-    for name in set(names) - set(MODULES):
-        raise InputError(unknown("benchmark", name, MODULES))
+def main(names: list[str], rewritten: Path | None) -> None:
+    on_page = page.benchmarks(rewritten.read_text("utf-8")) if rewritten else list(MODULES)
+    for name in names:
+        if name not in on_page:
+            raise InputError(unknown("benchmark", name, on_page))
     logging.getLogger("il_nlg").setLevel(logging.ERROR)
     print(f"il-nlg {__version__}, Python {platform.python_version()}, {platform.system()}")
     print(f"{_processor()}, {usable_cores()} cores")
-    for name in names or MODULES:
+    for name in names or on_page:
         module = importlib.import_module(f"{__package__}.{MODULES[name]}")
-        print(f"\n{name}: {str(module.__doc__).splitlines()[0]}")
-        for label, figure in module.measure():
-            print(f"  {label:<58} {figure}", flush=True)
+        print(f"\n{name}: {str(module.__doc__).splitlines()[0]}\n", flush=True)
+        table = page.table(list(module.measure()))
+        print(table, end="", flush=True)
+        if rewritten:
+            rewritten.write_text(page.replaced(rewritten.read_text("utf-8"), name, table), "utf-8")
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog=f"python -m {__package__}")
+    parser.add_argument("names", nargs="*", help=f"by default all: {', '.join(MODULES)}")
+    parser.add_argument("--page", type=Path, help="a Markdown page whose tables are replaced")
+    arguments = parser.parse_args()
     try:
-        main(sys.argv[1:])
-    except InputError as error:
+        main(arguments.names, arguments.page)
+    except (InputError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -2,7 +2,7 @@
 
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from il_nlg.core import open_corpus
@@ -13,7 +13,8 @@ DATA = "sf-hotel"
 REPEATS = 3
 
 
-def measure() -> Iterator[tuple[str, str]]:
+def measure() -> Iterator[Sequence[str]]:
+    yield "Command", "CPU seconds", "Peak memory"
     mrs = list(dict.fromkeys(format_mr(row.input) for row in open_corpus(DATA).splits["test"]))
     with tempfile.TemporaryDirectory() as folder:
         model, one, every = Path(folder, "model"), Path(folder, "one"), Path(folder, "every")
@@ -21,7 +22,7 @@ def measure() -> Iterator[tuple[str, str]]:
         every.write_text("\n".join(mrs), "utf-8")
         run(PROGRAM, "train", "demo", "--out", model, "--set", "split.train_rows=50")
         usage = run(PROGRAM, "train", DATA, "--out", model, "--jobs", 1)
-        yield f"train {DATA}", f"{_shown(usage)}, model {model.stat().st_size / 1e6:.1f} MB"
+        yield f"train {DATA}", *_shown(usage)
         commands = {
             "generate, one MR": (PROGRAM, "generate", model, one),
             f"generate, {len(mrs)} MRs": (PROGRAM, "generate", model, every),
@@ -30,8 +31,8 @@ def measure() -> Iterator[tuple[str, str]]:
         }
         for name, command in commands.items():
             runs = (run(*command) for _ in range(REPEATS))
-            yield name, _shown(min(runs, key=lambda usage: usage.cpu_seconds))
+            yield name, *_shown(min(runs, key=lambda usage: usage.cpu_seconds))
 
 
-def _shown(usage: Usage) -> str:
-    return f"{usage.cpu_seconds:.2f} CPU s, {usage.gigabytes:.2f} GB"
+def _shown(usage: Usage) -> tuple[str, str]:
+    return f"{usage.cpu_seconds:.2f}", f"{usage.gigabytes:.2f} GB"

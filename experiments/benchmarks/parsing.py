@@ -17,7 +17,8 @@ THEIRS = (
 )
 
 
-def measure() -> Iterator[tuple[str, str]]:
+def measure() -> Iterator[Sequence[str]]:
+    yield "Parsing", "Ours", "Vowpal Wabbit"
     (corpus,), _ = configure(DATA, OURS)
     labels = sorted(
         {x.partition(":")[0] for row in corpus.splits["train"] for x in row.reference[1]}
@@ -36,9 +37,9 @@ def measure() -> Iterator[tuple[str, str]]:
         outputs = [_tree(block, labels) for block in blocks]
         scores = [evaluate(corpus, x, OURS) for x in (load(folder / "ours"), outputs)]
     for metric in ("uas", "las"):
-        yield f"test {metric}, ours and its", " and ".join(f"{one[metric]:.2f}" for one in scores)
-    yield "CPU seconds, training", rivals.compared(training, theirs.training)
-    yield "CPU seconds, whole process", rivals.compared(whole, theirs.whole_process)
+        yield rivals.row(f"Test {metric.upper()}", *(one[metric] for one in scores))
+    yield rivals.row("CPU seconds, training", training, theirs.training)
+    yield rivals.row("CPU seconds, whole process", whole, theirs.whole_process)
 
 
 def _exported(rows: Sequence[Row], labels: Sequence[str]) -> str:

@@ -75,7 +75,8 @@ def register_components(registry: Registry) -> None:
     registry.add("loss", "token-f1", plain_loss(token_f1))
 
 
-def measure() -> Iterator[tuple[str, str]]:
+def measure() -> Iterator[Sequence[str]]:
+    yield "Plain Python", "Against the built-in", "Times the CPU time"
     corpus = open_corpus(DATA)
 
     def seconds(changes: dict[str, Any]) -> float:
@@ -88,7 +89,4 @@ def measure() -> Iterator[tuple[str, str]]:
     rounds = [{name: seconds(arm) for name, arm in ARMS.items()} for _ in range(REPEATS)]
     least = {name: min(times[name] for times in rounds) for name in ARMS}
     for plain, built_in in (("coaching", "aggrevate"), ("coaching", "lols"), ("token-f1", "lols")):
-        figure = (
-            f"{least[plain] / least[built_in]:.2f} ({least[plain]:.1f} s, {least[built_in]:.1f} s)"
-        )
-        yield f"CPU time of plain {plain} over built-in {built_in}", figure
+        yield plain, built_in, f"{least[plain] / least[built_in]:.2f}"

@@ -41,8 +41,8 @@ def theirs(folder: Path, arguments: str) -> CpuSeconds:
     return _timed(folder, THEIR_PROGRAM, arguments)
 
 
-def compared(mine: float, its: float) -> str:
-    return f"{mine:.2f} and {its:.2f}: {mine / its:.2f} of its time"
+def row(label: str, mine: float, its: float) -> tuple[str, str, str]:
+    return label, f"{mine:.2f}", f"{its:.2f}"
 
 
 def _timed(folder: Path, program: str, argument: str) -> CpuSeconds:

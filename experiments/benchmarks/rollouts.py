@@ -1,7 +1,7 @@
 """One epoch of LOLS with learned roll-outs, as each shortcut is turned on. CPU time, one core."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from il_nlg.core import configure, prepare, run_epochs, train
 
@@ -19,7 +19,8 @@ SHORTCUTS = {
 }
 
 
-def measure() -> Iterator[tuple[str, str]]:
+def measure() -> Iterator[Sequence[str]]:
+    yield "Shortcuts", "CPU seconds", "Roll-outs"
     train("demo", {**EPOCH, "split.train_rows": 50}, jobs=1)  # Loads the compiled kernels.
     for name, changes in SHORTCUTS.items():
         (corpus,), settings = configure(DATA, EPOCH | changes)
@@ -27,4 +28,4 @@ def measure() -> Iterator[tuple[str, str]]:
         next(epochs)
         started = time.process_time()
         rollouts = next(epochs).rollouts
-        yield f"{DATA}: {name}", f"{time.process_time() - started:.2f} s, {rollouts:,} roll-outs"
+        yield name, f"{time.process_time() - started:.2f}", f"{rollouts:,}"

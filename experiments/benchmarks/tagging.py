@@ -36,7 +36,8 @@ THEIRS = (
 )
 
 
-def measure() -> Iterator[tuple[str, str]]:
+def measure() -> Iterator[Sequence[str]]:
+    yield "Tagging", "Ours", "Vowpal Wabbit"
     (corpus,), _ = configure(DATA, OURS)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -54,9 +55,9 @@ def measure() -> Iterator[tuple[str, str]]:
         outputs = [" ".join(tags[int(n) - 1] for n in line.split()) for line in lines]
         scores = [evaluate(corpus, x, OURS)["accuracy"] for x in (load(folder / "ours"), outputs)]
     (training, _), (_, whole), theirs = np.min(rounds, axis=0)
-    yield "test accuracy, ours and its", "{:.2f}% and {:.2f}%".format(*scores)
-    yield "CPU seconds, training", rivals.compared(training, theirs[0])
-    yield "CPU seconds, whole process", rivals.compared(whole, theirs[1])
+    yield rivals.row("Test accuracy", *scores)
+    yield rivals.row("CPU seconds, training", training, theirs[0])
+    yield rivals.row("CPU seconds, whole process", whole, theirs[1])
 
 
 def _export(corpus: Corpus, folder: Path) -> Sequence[str]:

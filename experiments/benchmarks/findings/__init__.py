@@ -1,0 +1,1 @@
+"""Tables that are read off the run folders of shipped experiments."""
