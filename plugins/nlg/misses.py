@@ -11,8 +11,8 @@ PROBED = 60
 """The inputs of a larger corpus that are tried first."""
 FREE_SHARE = 0.5
 """If more of those get other words, the texts are free writing, and that is to be expected."""
-NAMED = 20
-"""The rows that are shown one by one."""
+SHOWN, NAMED = 3, 20
+"""The rows that get a line each, and the further ones whose places share a line."""
 
 
 def warn_of_misses(model: Model, rows: Sequence[Row], jobs: int = 1) -> None:
@@ -26,11 +26,18 @@ def warn_of_misses(model: Model, rows: Sequence[Row], jobs: int = 1) -> None:
         if len(_misses(model, probed, jobs)) > FREE_SHARE * PROBED:
             return
     misses = _misses(model, groups, jobs)
-    for row, text in misses[:NAMED]:
-        place = row.origin or model.system.show(row.input)
+    places = [row.origin or model.system.show(row.input) for row, _ in misses]
+    for place, (_, text) in zip(places[:SHOWN], misses, strict=False):
         warn(f"{place}: the model does not give this row's text, but: {text}")
-    if rest := misses[NAMED:]:
-        warn(f"nor does it give the texts of {len(rest)} more training inputs")
+    if rest := places[SHOWN:]:
+        warn(f"nor does it give the texts of {len(rest):,} more: {_listed(rest)}")
+
+
+def _listed(places: Sequence[str]) -> str:
+    """The first place's file is named only once: `rows.csv:4; 9; 12`."""
+    file = places[0].rpartition(":")[0] + ":"
+    others = [place.removeprefix(file) for place in places[1:NAMED]]
+    return "; ".join([places[0], *others]) + ("; ..." if len(places) > NAMED else "")
 
 
 def _misses(model: Model, groups: Sequence[Sequence[Row]], jobs: int) -> list[tuple[Row, str]]:

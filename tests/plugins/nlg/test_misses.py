@@ -17,6 +17,17 @@ def test_the_one_row_that_is_worded_otherwise_is_named(caplog):
     ]
 
 
+def test_many_rows_take_four_lines(caplog):
+    model = train(corpus_of([(f"go(to={p})", f"Go to {p}.") for p in PIERS]), SETTINGS, jobs=1)
+    others = corpus_of([(f"go(to=Pier {n})", f"Sail to Pier {n}.") for n in range(30)])
+    caplog.clear()
+    warn_of_misses(model, others.splits["train"][:6])
+    assert caplog.messages[3:] == ["nor does it give the texts of 3 more: pairs:4; 5; 6"]
+    warn_of_misses(model, others.splits["train"])
+    assert len(caplog.messages) == 8
+    assert caplog.messages[-1].endswith("; 22; 23; ...")
+
+
 def test_free_writing_is_not_expected_back(caplog):
     model = train("demo", {"split.train_rows": 100, "checker.name": "none", "epochs": 0}, jobs=1)
     caplog.clear()
