@@ -88,6 +88,8 @@ class Metric(Part, ABC):
     lower_is_better: ClassVar[bool] = False
     judges_outputs: ClassVar[bool] = True
     """False for a figure that describes the scoring, and that better outputs don't improve."""
+    bounds: ClassVar[tuple[float | None, float | None]] = (None, None)
+    """The lowest and highest possible score, at which reports cut off their intervals."""
 
     @abstractmethod
     def statistics(self, corpus: Corpus, split: str, outputs: Sequence[str]) -> Array:
@@ -104,6 +106,12 @@ class Metric(Part, ABC):
     def faults(self, corpus: Corpus, split: str, outputs: Sequence[str]) -> list[list[str]]:
         """What is wrong with each output, in words, if this metric can tell."""
         return [[] for _ in outputs]
+
+    def wrong_words(
+        self, corpus: Corpus, split: str, outputs: Sequence[str]
+    ) -> list[list[int]] | None:
+        """If an output has a token for each word of its input: the wrong ones, counted from 0."""
+        return None
 
 
 class Baseline(Part, ABC):

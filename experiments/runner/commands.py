@@ -61,8 +61,8 @@ def report(
     try:
         composed = compose(merge(summaries), path)
     except DAMAGE:
-        # Format 1 has no checksum, so an edit shows only when its parts don't fit together.
-        if old := [one for one in map(Folder, folders) if one.format() == 1]:
+        # Without a checksum, an edit shows only when the summary's parts don't fit together.
+        if old := [one for one in map(Folder, folders) if one.lacks_checksums()]:
             raise old[0].damaged() from None
         raise
     with Folder(path).locked() as folder:

@@ -11,6 +11,8 @@ from il_nlg.plugins.metrics.references import Overlap, Pool, PoolScorer, Referen
 class CorpusBleu(Overlap):
     """Corpus BLEU-4 by sacrebleu, in percent."""
 
+    bounds = (0, 100)
+
     def prepare(self, references: References) -> list[PoolScorer]:
         return [_against(pool) for pool in references.pools]
 

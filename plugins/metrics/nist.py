@@ -20,6 +20,8 @@ Counts = Counter[tuple[str, ...]]
 class Nist(Overlap):
     """NIST up to 5-grams, which weighs each match by how informative it is."""
 
+    bounds = (0, None)
+
     def prepare(self, references: References) -> list[PoolScorer]:
         # As in mteval, a reference counts once for each segment that is scored against it.
         uses: Counter[str] = Counter()

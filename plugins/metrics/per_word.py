@@ -12,6 +12,7 @@ from il_nlg.core import Array, Corpus, InputError, Metric, Row
 class WordMetric(Metric):
     """The percentage of words that are labelled rightly. An output has one token for each word."""
 
+    bounds = (0, 100)
     tokens: ClassVar[str]
     """What the tokens of an output are called, for messages."""
 
@@ -31,12 +32,15 @@ class WordMetric(Metric):
         return 100 * sums[0] / sums[1] if sums[1] else 0.0
 
     def faults(self, corpus: Corpus, split: str, outputs: Sequence[str]) -> list[list[str]]:
-        return [wrong for wrong, _ in self._mistakes(corpus, split, outputs)]
+        return [list(wrong.values()) for wrong, _ in self._mistakes(corpus, split, outputs)]
+
+    def wrong_words(self, corpus: Corpus, split: str, outputs: Sequence[str]) -> list[list[int]]:
+        return [list(wrong) for wrong, _ in self._mistakes(corpus, split, outputs)]
 
     def _mistakes(
         self, corpus: Corpus, split: str, outputs: Sequence[str]
-    ) -> Iterator[tuple[list[str], int]]:
-        """For each row, what is wrong with its output, and how many words it has."""
+    ) -> Iterator[tuple[dict[int, str], int]]:
+        """For each row, what is wrong at which place of its output, and how many words it has."""
         name = type(self).__name__.lower()
         for number, (row, output) in enumerate(zip(corpus.splits[split], outputs, strict=True), 1):
             if (gold := self.gold(row)) is None:
@@ -48,9 +52,9 @@ class WordMetric(Metric):
             if len(said) != len(gold):
                 counts = f"{len(said)} {self.tokens} for {len(gold)} words"
                 raise InputError(f"output {number} has {counts}")
-            wrong = [
-                f"{name}: word {place} ({word}) has {found}, not {wanted}"
-                for place, (found, (word, token)) in enumerate(zip(said, gold, strict=True), 1)
+            wrong = {
+                place: f"{name}: word {place + 1} ({word}) has {found}, not {wanted}"
+                for place, (found, (word, token)) in enumerate(zip(said, gold, strict=True))
                 if found != (wanted := self.compared(token))
-            ]
+            }
             yield wrong, len(gold)

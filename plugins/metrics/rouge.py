@@ -14,6 +14,8 @@ from il_nlg.plugins.metrics.sentences import ngrams
 class MeanRouge(Overlap):
     """Mean ROUGE-4 F-measure against the best reference, by rouge-score, in percent."""
 
+    bounds = (0, 100)
+
     def prepare(self, references: References) -> list[PoolScorer]:
         return [_against(pool) for pool in references.pools]
 

@@ -46,6 +46,7 @@ class SentenceMetric(Metric):
 class FlawRate(SentenceMetric):
     """The share of outputs that have some flaw."""
 
+    bounds = (0, 100)
     lower_is_better = True
     label: ClassVar[str]
 

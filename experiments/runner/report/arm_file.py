@@ -31,5 +31,7 @@ def _key(name: str) -> str:
 
 
 def _value(value: Any) -> str:
-    """JSON's strings, numbers and lists are TOML's too, but for a raw DEL."""
+    """JSON's strings, numbers and lists are TOML's too, but for infinity and a raw DEL."""
+    if isinstance(value, float):
+        return repr(value)
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

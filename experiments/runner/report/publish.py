@@ -1,7 +1,6 @@
 """Puts the report together: `report.html`, and its tables, figures and arms as files."""
 
 import base64
-import shlex
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,8 @@ import jinja2
 from markupsafe import Markup, escape
 
 from il_nlg.experiments.runner.report.arm_file import arm_file
+from il_nlg.experiments.runner.report.findings import details, headlines
+from il_nlg.experiments.runner.report.latex import latex
 from il_nlg.experiments.runner.report.output_view import output_data
 from il_nlg.experiments.runner.report.ranking import ComparisonGroup, comparison_groups
 from il_nlg.experiments.runner.report.tabulate import further_tables, grid_tables, leading_tables
@@ -34,8 +35,8 @@ class Report:
 
 
 def compose(summary: Summary, folder: Path) -> Report:
-    """`folder` is where the files will be, for the commands that name them."""
-    composer, ranked = _Composer(summary, folder), comparison_groups(summary.entries)
+    """`folder` is where the files will be, for the notebook's pointer to them."""
+    composer, ranked = _Composer(summary), comparison_groups(summary.entries)
     sections = [composer.section(group) for group in ranked]
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__ or "", "page"),
@@ -57,8 +58,8 @@ def compose(summary: Summary, folder: Path) -> Report:
 class _Composer:
     """Gives each part of the page a name of its own, and gathers the files."""
 
-    def __init__(self, summary: Summary, folder: Path) -> None:
-        self._summary, self._folder = summary, folder
+    def __init__(self, summary: Summary) -> None:
+        self._summary = summary
         self._names: set[str] = set()
         self.files: dict[str, str] = {}
 
@@ -75,6 +76,8 @@ class _Composer:
                 {
                     "stem": its,
                     "board": board,
+                    "headlines": headlines(board),
+                    "details": details(board),
                     "leading": self._tables(its, leading_tables(board, summary)),
                     "pictures": self._pictures(its, pictures),
                     "further": self._tables(its, further_tables(board, summary)),
@@ -84,7 +87,7 @@ class _Composer:
         for entry in whole.entries:
             file = f"arms/{self._name(stem, entry.arm)}.toml"
             self.files[file] = text = arm_file(entry)
-            command = f"il-nlg run {shlex.quote(str(self._folder / file))}"
+            command = f"il-nlg run {Path(file).name}"
             arms.append({"entry": entry, "file": file, "text": text, "command": command})
         return {
             "stem": stem,
@@ -111,7 +114,7 @@ class _Composer:
         named = [(self._name(stem, table.name), table) for table in tables]
         for name, table in named:
             self.files[f"tables/{name}.md"] = table.markdown()
-            self.files[f"tables/{name}.tex"] = table.latex()
+            self.files[f"tables/{name}.tex"] = latex(table)
         return named
 
     def _pictures(self, stem: str, pictures: Sequence[Any]) -> list[tuple[str, Any]]:

@@ -1,9 +1,8 @@
-"""Ranks the arms on validation, and says in plain words which differences are real."""
+"""Ranks the arms on validation, and tests which differences are real."""
 
 import itertools
 import math
 import string
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 import attrs
@@ -18,11 +17,11 @@ from il_nlg.experiments.runner.report.statistics import (
 from il_nlg.experiments.runner.store.summary import Entry
 
 SPLIT_NAMES = {"valid": "validation", "test": "test"}
-_FEW_SEEDS: dict[float, str] = {
-    1: ", as one seed is too few to tell",
-    2: ", but two seeds can show little",
-}
+ENOUGH_SEEDS = 3
+"""With fewer, the noise between seeds is too little known to say what could be detected."""
 ACRONYMS = ("bleu", "rouge", "nist", "err", "uas", "las")
+
+Pair = tuple[Entry, Entry]
 
 
 def metric_name(metric: str) -> str:
@@ -58,31 +57,90 @@ class Comparison:
 
     @property
     def detectable(self) -> float | None:
-        """The gap that the test could have detected, if it found none and has noise to go by."""
-        if self.reliable or self.seeds < 2:
+        """The gap that the test could have detected, if it found none and a gap can be so wide."""
+        if self.reliable or self.seeds < ENOUGH_SEEDS:
             return None
-        found = detectable(self.entry.headline, self.rival.headline, self.family)
-        return found if found > 1e-6 else None
+        return self._least_gap if 1e-6 < self._least_gap < self.widest_gap else None
+
+    @property
+    def shortage(self) -> str:
+        """Why the test, which found no difference, says little; or empty."""
+        if self.reliable or self.identical:
+            return ""
+        if self.seeds < ENOUGH_SEEDS:
+            return "too few seeds"
+        return "" if self._least_gap < self.widest_gap else "too few seeds or rows"
+
+    @property
+    def widest_gap(self) -> float:
+        low, high = self.entry.limits(self.entry.focus.metric)
+        return high - low
+
+    @property
+    def identical(self) -> bool:
+        return self.entry.headline == self.rival.headline
+
+    @property
+    def better(self) -> bool:
+        """Whether the entry has the better score, reliably or not."""
+        return (self.gap.value < 0) == (self.entry.focus.metric in self.entry.lower_is_better)
 
     @property
     def verdict(self) -> str:
         if self.reliable:
-            lower = self.entry.focus.metric in self.entry.lower_is_better
-            return "reliably better" if (self.gap.value < 0) == lower else "reliably worse"
-        same = self.entry.headline == self.rival.headline
-        return "identical scores" if same else "no reliable difference"
+            return "reliably better" if self.better else "reliably worse"
+        return "identical scores" if self.identical else "no reliable difference"
+
+    @property
+    def _least_gap(self) -> float:
+        return detectable(self.entry.headline, self.rival.headline, self.family)
 
     def __str__(self) -> str:
-        metric = metric_name(self.entry.focus.metric)
-        gap = f"{self.gap.value:+.2f} {metric}"
+        gap = f"{self.gap.value:+.2f} {metric_name(self.entry.focus.metric)}"
         if self.seeds > 1:
             gap += f", p {show_p(self.p, '= ')}"
         if self.detectable:
             gap += f"; could have detected {self.detectable:.2f}"
-        verdict = self.verdict
-        if verdict.startswith("no "):
-            verdict += _FEW_SEEDS.get(self.seeds, "")
-        return f"{self.entry.arm} against {self.rival.arm}: {verdict} ({gap})"
+        if self.shortage:
+            gap += f"; {self.shortage} to tell"
+        return f"{self.entry.arm} against {self.rival.arm}: {self.verdict} ({gap})"
+
+
+@attrs.frozen
+class Standings:
+    """The arms of one training size, in the order of their ranks."""
+
+    entries: Sequence[Entry]
+
+    @property
+    def experts(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.is_expert]
+
+    @property
+    def contenders(self) -> list[Entry]:
+        """Those that have a validation score, but for the expert, which sees the references."""
+        return [entry for entry in self.entries if entry.valid and not entry.is_expert]
+
+    @property
+    def leaders(self) -> list[Entry]:
+        """The best on validation, with all that tie with it."""
+        ranked = self.contenders
+        return [one for one in ranked if math.isclose(validation(one), validation(ranked[0]))]
+
+    @property
+    def runner_up(self) -> Entry | None:
+        return next(iter(self.contenders[len(self.leaders) :]), None)
+
+    @property
+    def leader_pairs(self) -> list[Pair]:
+        """The runner-up and each expert, against one leader: the named rival, if that is one."""
+        leaders = list(filter(_is_named_rival, self.leaders)) or self.leaders
+        others = [self.runner_up, *self.experts]
+        return [(other, leader) for leader in leaders[:1] for other in others if other]
+
+
+def validation(entry: Entry) -> float:
+    return entry.valid[entry.focus.metric]
 
 
 @attrs.frozen
@@ -95,7 +153,10 @@ class Leaderboard:
     entries: Sequence[Entry]
     listed: Sequence[Entry]
     """In the order of the experiment file."""
-    comparisons: Sequence[Comparison]
+    comparisons: Sequence[Comparison] = ()
+    """Each arm against the rival, or every pair."""
+    leader_comparisons: Sequence[Comparison] = ()
+    """The runner-up and the expert against the leader, where `comparisons` lacks them."""
 
     @property
     def name(self) -> str:
@@ -106,8 +167,25 @@ class Leaderboard:
         return self.entries[0]
 
     @property
-    def leader(self) -> Entry:
-        return _leader(self.entries)
+    def standings(self) -> list[Standings]:
+        return _by_size(self.entries)
+
+    @property
+    def winners(self) -> set[str]:
+        """The leaders at each training size, where some arm is behind them."""
+        return {entry.arm for one in self.standings if one.runner_up for entry in one.leaders}
+
+    @property
+    def tests(self) -> list[Comparison]:
+        return [*self.comparisons, *self.leader_comparisons]
+
+    def label(self, entry: Entry) -> str:
+        """The arm's name, without the grid values that the whole board shares."""
+        if not self.condition:
+            return entry.arm
+        names = [set(one.arm.split(", ")) for one in self.entries if one.point]
+        shared = set.intersection(*names) - {entry.family} if names else set()
+        return ", ".join(part for part in entry.arm.split(", ") if part not in shared) or entry.arm
 
     @property
     def metric(self) -> str:
@@ -133,33 +211,6 @@ class Leaderboard:
         return len(set(map(_size, self.entries))) > 1
 
     @property
-    def finding(self) -> str:
-        """The comparisons in a few sentences."""
-        aside = "" if self.leader is self.first else ", the expert aside"
-        said = (
-            f"“{self.leader.arm}” ranks first on validation{aside}. " if self.leader.valid else ""
-        )
-        if self.all_pairs:
-            found = sum(one.reliable for one in self.comparisons)
-            pairs = counted(len(self.comparisons), "pair")
-            said += f"In {self.split} {self.metric}, {found} of {pairs} of arms differ reliably."
-        else:
-            rival = f"“{self.rival}”" if self.rival else "the rival at each size"
-            counts = []
-            for verdict, count in Counter(one.verdict for one in self.comparisons).items():
-                verbs = ("is", "are") if verdict.startswith("reliably") else ("shows", "show")
-                counts.append(f"{counted(count, 'arm')} {verbs[count > 1]} {verdict}")
-            said += f"Against {rival} in {self.split} {self.metric}, {'; '.join(counts)}."
-        unsure = [one.seeds for one in self.comparisons if not one.reliable]
-        if (seeds := min(unsure, default=math.inf)) < 3:
-            caveat = "One seed is too few to tell" if seeds == 1 else "Two seeds can show little"
-            return f"{said} {caveat}."
-        if gaps := sorted(one.detectable for one in self.comparisons if one.detectable):
-            span = " to ".join(dict.fromkeys([f"{gaps[0]:.2f}", f"{gaps[-1]:.2f}"]))
-            said += f" Where none was found, the tests could have detected a gap of {span}."
-        return said
-
-    @property
     def family(self) -> str:
         """Which tests share the 5% chance of a false alarm."""
         count = self.comparisons[0].family
@@ -176,8 +227,8 @@ class Leaderboard:
         """By arm. Of equal training sizes, two share a letter unless they differ reliably."""
         differing = [{one.entry.arm, one.rival.arm} for one in self.comparisons if one.reliable]
         found: dict[str, str] = {}
-        for peers in _by_size(self.entries):
-            found |= _letters([entry.arm for entry in peers], differing)
+        for peers in self.standings:
+            found |= _letters([entry.arm for entry in peers.entries], differing)
         return found
 
     @property
@@ -210,10 +261,9 @@ def comparison_groups(entries: Sequence[Entry]) -> list[ComparisonGroup]:
         boards = []
         for condition, members in _conditions(listed).items():
             ranked = sorted(members, key=_rank)
-            boards.append(Leaderboard(name, condition, ranked, members, _compare(ranked)))
-        found.append(
-            ComparisonGroup(Leaderboard(name, "", sorted(listed, key=_rank), listed, ()), boards)
-        )
+            boards.append(Leaderboard(name, condition, ranked, members, *_compare(ranked)))
+        whole = Leaderboard(name, "", sorted(listed, key=_rank), listed)
+        found.append(ComparisonGroup(whole, boards))
     return found
 
 
@@ -236,9 +286,10 @@ def _size(entry: Entry) -> float:
 
 def _rank(entry: Entry) -> tuple[float, float]:
     """Test scores play no part, so an arm without validation outputs comes last."""
-    metric = entry.focus.metric
-    sign = 1 if metric in entry.lower_is_better else -1
-    return -_size(entry), sign * entry.valid.get(metric, sign * math.inf)
+    if not entry.valid:
+        return -_size(entry), math.inf
+    lower = entry.focus.metric in entry.lower_is_better
+    return -_size(entry), validation(entry) if lower else -validation(entry)
 
 
 def _letters(arms: Sequence[str], differing: Iterable[set[str]]) -> dict[str, str]:
@@ -253,15 +304,9 @@ def _letters(arms: Sequence[str], differing: Iterable[set[str]]) -> dict[str, st
     return {arm: " ".join(name for group, name in named if arm in group) for arm in arms}
 
 
-def _leader(ranked: Sequence[Entry]) -> Entry:
-    """The first in rank that does not see the references, as the expert does."""
-    fair = (one for one in ranked if one.settings.get("baseline", {}).get("name") != "expert")
-    return next(fair, ranked[0])
-
-
-def _by_size(ranked: Sequence[Entry]) -> Iterable[list[Entry]]:
+def _by_size(ranked: Sequence[Entry]) -> list[Standings]:
     """Arms are compared only at equal numbers of training rows."""
-    return (list(peers) for _, peers in itertools.groupby(ranked, _size))
+    return [Standings(list(peers)) for _, peers in itertools.groupby(ranked, _size)]
 
 
 def _is_named_rival(entry: Entry) -> bool:
@@ -270,20 +315,36 @@ def _is_named_rival(entry: Entry) -> bool:
     return bool(entry.focus.against) and entry.focus.against in (entry.arm, entry.family)
 
 
-def _compare(ranked: Sequence[Entry]) -> list[Comparison]:
-    """Every pair, or each arm against the named rival or, failing that, the first in rank."""
-    pairs, family = [], 0
+def _compare(ranked: Sequence[Entry]) -> tuple[list[Comparison], list[Comparison]]:
+    """The comparisons that the experiment asks for, and those of the leader that they lack.
+
+    The second are corrected for both sorts, and leave the first as they are, whoever leads.
+    """
+    asked: list[Pair] = []
+    added: list[Pair] = []
+    family = wider_family = 0
     for peers in _by_size(ranked):
-        every = [(entry, rival) for rival, entry in itertools.combinations(peers, 2)]
-        named = list(filter(_is_named_rival, peers))
-        rival = named[0] if named else _leader(peers)
-        against = [(entry, rival) for entry in peers if entry is not rival]
-        tested = every if ranked[0].focus.pairs == "all" else against
-        # A rival that won on these very rows could have been any arm, so every pair counts.
+        every = [(entry, rival) for rival, entry in itertools.combinations(peers.entries, 2)]
+        named = list(filter(_is_named_rival, peers.entries))
+        fair = [entry for entry in peers.entries if not entry.is_expert]
+        rival = (named or fair or peers.entries)[0]
+        pairs = [(entry, rival) for entry in peers.entries if entry is not rival]
+        if ranked[0].focus.pairs == "all":
+            pairs = every
+        tested = [{one.arm, other.arm} for one, other in pairs]
+        lacking = [pair for pair in peers.leader_pairs if {one.arm for one in pair} not in tested]
+        asked += pairs
+        added += lacking
+        # An arm that won on these very rows could have been any arm, so every pair counts.
         # Under cross-validation, one fold's validation rows are other folds' test rows.
-        picked_here = len(named) != 1 and (rival.focus.split == "valid" or rival.folds > 1)
-        pairs += tested
-        family += len(every if picked_here else tested)
+        won_here = rival.focus.split == "valid" or rival.folds > 1
+        family += len(every if won_here and len(named) != 1 else pairs)
+        wider_family += len(every if won_here else pairs + lacking)
+    further = _tested(asked + added, wider_family)[len(asked) :] if added else []
+    return _tested(asked, family), further
+
+
+def _tested(pairs: Sequence[Pair], family: int) -> list[Comparison]:
     gaps = [difference(entry.headline, rival.headline) for entry, rival in pairs]
     corrected = holm([gap.p for gap in gaps], family)
     return [

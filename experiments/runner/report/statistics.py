@@ -29,6 +29,12 @@ class Inference(NamedTuple):
     p: float
     """Two-sided, for the hypothesis that the value is 0."""
 
+    def ends(self, low: float, high: float) -> tuple[float, float]:
+        """Those of the interval, cut off at the limits. Without a margin, both are the value."""
+        margin = 0.0 if math.isnan(self.margin) else self.margin
+        start, end = max(self.value - margin, low), min(self.value + margin, high)
+        return min(start, self.value), max(end, self.value)
+
 
 def interval(estimate: Estimate) -> Inference:
     seeds = _seeds(list(estimate.by_seed.values()))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from il_nlg.experiments.runner.plan.arms import SIZE_KEY
-from il_nlg.experiments.runner.report.ranking import Leaderboard, metric_name, show_p
+from il_nlg.experiments.runner.report.ranking import Comparison, Leaderboard, metric_name, show_p
 from il_nlg.experiments.runner.report.statistics import Inference, difference, interval
 from il_nlg.experiments.runner.report.typeset import (
     MINUS,
@@ -17,10 +17,17 @@ from il_nlg.experiments.runner.report.typeset import (
 )
 from il_nlg.experiments.runner.store.summary import Entry, Summary
 
+ROUNDING = 0.005
 ARM = Heading("Arm", side="l")
 SUBSETS = {
-    "unique": "It counts an input once, however many rows have it.",
-    "non-overlapping": "It has only inputs that training never saw.",
+    "unique": (
+        "The subset has one row for each delexicalised input: inputs that differ only in copied "
+        "values, such as names, count as one."
+    ),
+    "non-overlapping": (
+        "The subset has one row for each delexicalised input that training never saw, whatever "
+        "its copied values."
+    ),
 }
 
 
@@ -55,19 +62,42 @@ def grid_tables(board: Leaderboard) -> Iterator[ReportTable]:
 
 
 def time_column(entries: Sequence[Entry]) -> tuple[str, str]:
-    """The column of training time, and its name. Format 1 folders have only the clock's."""
+    """The column of training time, and its name. A summary may have only the clock's."""
     if all("cpu_seconds" in entry.work for entry in entries):
         return "cpu_seconds", "CPU seconds"
     return "seconds", "Clock seconds"
+
+
+def metrics_of(entries: Sequence[Entry], subset: str) -> list[str]:
+    """The metric that ranks the arms comes first."""
+    scored = (metric for entry in entries for metric in entry.subsets[subset].estimates)
+    return list(dict.fromkeys([entries[0].focus.metric, *scored]))
 
 
 def _number(value: float | None, style: str = "z.2f") -> Cell:
     return Cell("–" if value is None else format(value, style).replace("-", MINUS))
 
 
-def _inferred(found: Inference, style: str = "z.2f") -> Cell:
-    margin = "" if math.isnan(found.margin) else f"{found.margin:.2f}"
-    return _number(found.value, style)._replace(margin=margin)
+def _inferred(found: Inference, low: float, high: float, style: str = "z.2f") -> Cell:
+    """A value with its margin, or with its interval's ends if that margin passes the limits."""
+    cell = _number(found.value, style)
+    if math.isnan(found.margin):
+        return cell
+    if low - ROUNDING < found.value - found.margin and found.value + found.margin < high + ROUNDING:
+        return cell._replace(interval=f"± {found.margin:.2f}")
+    start, end = found.ends(low, high)
+    return cell._replace(interval=f"[{_number(start).text}, {_number(end).text}]")
+
+
+def _score(entry: Entry, subset: str, metric: str) -> Cell:
+    if estimate := entry.subsets[subset].estimates.get(metric):
+        return _inferred(interval(estimate), *entry.limits(metric))
+    return _number(None)
+
+
+def _gap(entry: Entry, found: Inference) -> Cell:
+    low, high = entry.limits(entry.focus.metric)
+    return _inferred(found, low - high, high - low, "+z.2f")
 
 
 def _span(counts: Sequence[int]) -> str:
@@ -90,16 +120,15 @@ def _how_measured(entries: Sequence[Entry]) -> str:
 def _scores(board: Leaderboard, subset: str, summary: Summary) -> ReportTable:
     first, focus, split = board.first, board.first.focus, board.split.capitalize()
     entries = [entry for entry in board.entries if subset in entry.subsets]
-    metrics = list(dict.fromkeys(m for entry in entries for m in entry.subsets[subset].estimates))
+    metrics, winners = metrics_of(entries, subset), board.winners
     ranks = subset == focus.subset and focus.split == "test" and bool(first.valid)
     letters = board.letters if board.all_pairs and subset == focus.subset else {}
 
     def row(entry: Entry) -> list[Cell]:
-        found = entry.subsets[subset].estimates
         return [
-            Cell(entry.arm, strong=entry is board.leader and bool(first.valid)),
+            Cell(entry.arm, strong=entry.arm in winners),
             *([_number(entry.valid.get(focus.metric))] if ranks else []),
-            *(_inferred(interval(found[m])) if m in found else _number(None) for m in metrics),
+            *(_score(entry, subset, metric) for metric in metrics),
             *([Cell(letters[entry.arm])] if letters else []),
         ]
 
@@ -118,11 +147,13 @@ def _scores(board: Leaderboard, subset: str, summary: Summary) -> ReportTable:
         f"{_how_measured(entries)}"
     )
     if subset in SUBSETS:
-        caption += f" {SUBSETS[subset].replace('It', 'The subset', 1)}"
+        caption += f" {SUBSETS[subset]}"
     if any(entry.settings["split"].get("train_rows") for entry in entries):
         caption += f" Training had {_span([entry.train_rows for entry in entries])} rows."
     if first.valid:
         caption += f" Arms are ranked by validation {board.metric}."
+    if winners:
+        caption += " Bold is the first place."
     if focus.epoch == "best":
         caption += " Each run is taken at the epoch that validates best."
     if letters:
@@ -154,18 +185,20 @@ def _scores(board: Leaderboard, subset: str, summary: Summary) -> ReportTable:
 
 
 def _comparisons(board: Leaderboard) -> ReportTable:
-    several, unsure = not board.rival, any(one.detectable for one in board.comparisons)
-    rows = [
-        [
-            Cell(one.entry.arm),
+    several = not board.rival
+    unsure = any(one.detectable or one.shortage for one in board.tests)
+
+    def row(one: Comparison, name: str) -> list[Cell]:
+        least = Cell(one.shortage) if one.shortage else _number(one.detectable)
+        return [
+            Cell(name),
             *([Cell(one.rival.arm)] if several else []),
-            _inferred(one.gap, "+z.2f"),
+            _gap(one.entry, one.gap),
             Cell(show_p(one.p)) if one.seeds > 1 else _number(None),
-            *([_number(one.detectable)] if unsure else []),
+            *([least] if unsure else []),
             Cell(one.verdict, strong=one.reliable),
         ]
-        for one in board.comparisons
-    ]
+
     rival = f"“{board.rival}”" if board.rival else "the rival"
     family = board.family.replace(board.name, _where(board))
     caption = (
@@ -173,6 +206,9 @@ def _comparisons(board: Leaderboard) -> ReportTable:
         f"each ± its own 95% interval. p is corrected by Holm's method for {family}, and decides "
         "the verdict. No reliable difference does not mean equal."
     )
+    if board.leader_comparisons:
+        count = board.leader_comparisons[0].family
+        caption += f" Under the rule are the leader's tests, corrected as among {count}."
     gap = (
         "The arm's score minus the rival's, on the same inputs and seeds. Its interval takes no "
         "account of the other tests, so it can leave out 0 where the verdict is still unsure."
@@ -193,7 +229,12 @@ def _comparisons(board: Leaderboard) -> ReportTable:
         *([Heading("Detectable", detectable)] if unsure else []),
         Heading("Verdict", side="l"),
     ]
-    return ReportTable("comparisons", "Comparisons", caption, header, rows)
+    rows = [row(one, one.entry.arm) for one in board.comparisons]
+    apart = [
+        row(one, one.entry.arm if several else f"{one.entry.arm} against {one.rival.arm}")
+        for one in board.leader_comparisons
+    ]
+    return ReportTable("comparisons", "Comparisons", caption, header, rows, apart)
 
 
 def _training(board: Leaderboard) -> ReportTable:
@@ -202,7 +243,7 @@ def _training(board: Leaderboard) -> ReportTable:
         [
             Cell(entry.arm),
             _number(entry.initial.mean),
-            _inferred(difference(entry.headline, entry.initial), "+z.2f"),
+            _gap(entry, difference(entry.headline, entry.initial)),
             _number(entry.cost(column), ",.1f"),
             _number(entry.cost("expert_calls"), ",.0f"),
         ]
@@ -272,7 +313,8 @@ def _grid(
     def cell(found: Inference | None) -> Cell:
         if found is None:
             return _number(None)
-        return _inferred(found)._replace(shade=round((sign * found.value - low) / width, 2))
+        shade = round((sign * found.value - low) / width, 2)
+        return _inferred(found, *board.first.limits(metric))._replace(shade=shade)
 
     columns = list(dict.fromkeys(entry.point[across] for entry in entries))
     rows = [

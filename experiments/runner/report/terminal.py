@@ -7,8 +7,9 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
+from il_nlg.experiments.runner.report.findings import details, headlines
 from il_nlg.experiments.runner.report.ranking import ComparisonGroup, Leaderboard, metric_name
-from il_nlg.experiments.runner.report.tabulate import time_column
+from il_nlg.experiments.runner.report.tabulate import metrics_of, time_column
 from il_nlg.plugins.formats.console import printable
 
 
@@ -25,7 +26,7 @@ def short_report(title: str, groups: Sequence[ComparisonGroup]) -> str:
 def _board(board: Leaderboard) -> Iterator[str]:
     focus, (column, unit) = board.first.focus, time_column(board.entries)
     found = [entry.subsets[focus.subset].estimates for entry in board.entries]
-    metrics = list(dict.fromkeys(metric for estimates in found for metric in estimates))
+    metrics = metrics_of(board.entries, focus.subset)
     letters = board.letters if board.all_pairs else {}
     columns = (
         Column(name, justify="right") for name in ["valid", *map(metric_name, metrics), unit]
@@ -56,8 +57,9 @@ def _board(board: Leaderboard) -> Iterator[str]:
     )
     yield from (f"Ranked by validation {board.metric}", "", *text.getvalue().splitlines(), "")
     if board.comparisons:
+        yield from headlines(board)
         if letters:
-            yield f"{board.finding} {board.letters_mean}"
+            yield from (*details(board), board.letters_mean)
         else:
             yield from map(str, board.comparisons)
         yield f"p is corrected for {board.family}."

@@ -1,4 +1,4 @@
-"""A table of the report, and how it is set in Markdown and LaTeX."""
+"""A table of the report, and how it is set in Markdown."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -9,25 +9,7 @@ import attrs
 CODE = "\0"
 """Stands on both sides of code in prose. Users' text can hold a backtick, but not this."""
 MINUS = "\N{MINUS SIGN}"
-_LATEX = str.maketrans(
-    {
-        **{character: f"\\{character}" for character in "&%$#_{}"},
-        **{character: f"{{{character}}}" for character in "[]*"},
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "†": r"\dag{}",
-        "±": r"$\pm$",
-        "–": "--",
-        "“": "``",
-        "”": "''",
-        "`": r"\textasciigrave{}",
-        MINUS: "$-$",
-    }
-)
+CUT_OFF = "An interval in brackets is cut off where the possible values end."
 
 
 def code(text: str) -> str:
@@ -46,7 +28,8 @@ def set_prose(prose: str, plain: Callable[[str], str], as_code: Callable[[str], 
 
 class Cell(NamedTuple):
     text: str = ""
-    margin: str = ""
+    interval: str = ""
+    """As `± 0.25`, or by its ends in brackets."""
     strong: bool = False
     shade: float = 0.0
     """From 0 for the worst score of a grid to 1 for the best. Only the page shows it."""
@@ -66,10 +49,16 @@ class ReportTable:
     caption: str
     header: Sequence[Heading]
     rows: Sequence[Sequence[Cell]]
-    cited: Sequence[Sequence[Cell]] = ()
-    """Rows of published figures, which stand apart."""
+    apart: Sequence[Sequence[Cell]] = ()
+    """Rows of another kind, such as published figures, which stand under a rule."""
     across: tuple[str, int] | None = None
     """A heading that spans the last columns, and their number."""
+
+    @property
+    def full_caption(self) -> str:
+        cells = (cell for row in (*self.rows, *self.apart) for cell in row)
+        cut_off = any(cell.interval.startswith("[") for cell in cells)
+        return f"{self.caption} {CUT_OFF}" if cut_off else self.caption
 
     def markdown(self) -> str:
         def escaped(text: str) -> str:
@@ -81,39 +70,11 @@ class ReportTable:
 
         def text(cell: Cell) -> str:
             plain = set_prose(cell.text, escaped, as_code)
-            margin = cell.margin and f" ± {cell.margin}"
-            return (f"**{plain}**" if cell.strong else plain) + margin
+            interval = cell.interval and f" {escaped(cell.interval)}"
+            return (f"**{plain}**" if cell.strong else plain) + interval
 
         names = [Cell(heading.text) for heading in self.header]
-        lines = [list(map(text, row)) for row in (names, *self.rows, *self.cited)]
+        lines = [list(map(text, row)) for row in (names, *self.rows, *self.apart)]
         lines.insert(1, ["--:" if heading.side == "r" else "---" for heading in self.header])
         body = "".join(f"| {' | '.join(line)} |\n" for line in lines)
-        return f"{body}\n{text(Cell(self.caption))}\n"
-
-    def latex(self) -> str:
-        def escaped(text: str) -> str:
-            """Two hyphens in a row would be set as a dash."""
-            return "-{}".join(part.translate(_LATEX) for part in re.split("-(?=-)", text))
-
-        def text(cell: Cell) -> str:
-            plain = set_prose(cell.text, escaped, lambda part: rf"\texttt{{{escaped(part)}}}")
-            margin = cell.margin and rf" {{\scriptsize$\pm$ {cell.margin}}}"
-            return (rf"\textbf{{{plain}}}" if cell.strong else plain) + margin
-
-        blocks = ([[Cell(heading.text) for heading in self.header]], self.rows, self.cited)
-        body = "\\midrule\n".join(
-            "".join(f"{' & '.join(map(text, row))} \\\\\n" for row in rows)
-            for rows in blocks
-            if rows
-        )
-        if self.across:
-            (name, count), width = self.across, len(self.header)
-            spanning = rf"\multicolumn{{{count}}}{{c}}{{{text(Cell(name))}}}"
-            rule = rf"\cmidrule(l){{{width - count + 1}-{width}}}"
-            body = f"{'& ' * (width - count)}{spanning} \\\\\n{rule}\n{body}"
-        sides = "".join(heading.side for heading in self.header)
-        return (
-            "% Needs \\usepackage{booktabs}\n\\begin{table*}\n\\centering\\small\n"
-            f"\\begin{{tabular}}{{{sides}}}\n\\toprule\n{body}\\bottomrule\n"
-            f"\\end{{tabular}}\n\\caption{{{text(Cell(self.caption))}}}\n\\end{{table*}}\n"
-        )
+        return f"{body}\n{text(Cell(self.full_caption))}\n"

@@ -15,7 +15,6 @@ import numpy as np
 from il_nlg.core import InputError, warn
 from il_nlg.experiments.runner.plan.runs import Run
 from il_nlg.experiments.runner.store.locks import locking
-from il_nlg.experiments.runner.store.migration import from_format_1
 from il_nlg.experiments.runner.store.records import RunRecord, RunResult
 from il_nlg.experiments.runner.store.summary import Summary
 from il_nlg.experiments.runner.store.written import (
@@ -26,8 +25,9 @@ from il_nlg.experiments.runner.store.written import (
     checksum,
     write,
 )
+from il_nlg.plugins.legacy import run_folder as legacy
 
-FORMAT = 2
+FORMAT = 3
 DAMAGE = (
     *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError),
     cattrs.BaseValidationError,
@@ -76,7 +76,10 @@ class Folder:
                 f"{self.path}: the folder has format {found}, and this release reads up to "
                 f"{FORMAT}: upgrade il-nlg"
             )
-        return found if found in (1, FORMAT) and found is not True else None
+        return found if found in (*legacy.FORMATS, FORMAT) and found is not True else None
+
+    def lacks_checksums(self) -> bool:
+        return self.format() in legacy.WITHOUT_CHECKSUMS
 
     def place(self, run: Run) -> Path:
         """Where a run is kept, within the folder. Only the fingerprint in the name matters."""
@@ -136,10 +139,14 @@ class Folder:
         if not path.is_file():
             cause = "its experiment has not finished" if self._runs else "not a run folder"
             raise InputError(f"{self.path}: {cause} (there is no summary.json)")
-        old = self.format() == 1
+        version = self.format()
         try:
             stored = json.loads(path.read_bytes())
-            return cattrs.structure(from_format_1(stored) if old else _verified(stored), Summary)
+            if version not in legacy.WITHOUT_CHECKSUMS:
+                stored = _verified(stored)
+            if version in legacy.FORMATS:
+                stored = legacy.upgrade(stored)
+            return cattrs.structure(stored, Summary)
         except DAMAGE:
             raise self.damaged() from None
 
@@ -148,7 +155,7 @@ class Folder:
         return InputError(f"{path}: damaged; run the experiment again to rebuild it")
 
     def _written(self) -> WrittenFiles:
-        return WrittenFiles(self.path, unlisted=self.format() == 1)
+        return WrittenFiles(self.path, unlisted=self.lacks_checksums())
 
 
 def _sealed(value: Any, indent: int | None, **more: Any) -> bytes:

@@ -2,13 +2,13 @@
 
 import inspect
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 
-from il_nlg.core import Metric, Reward, get_registry
+from il_nlg.core import Corpus, Metric, Reward, get_registry
 from il_nlg.experiments.runner.plan.arms import Arm, canonical, show
 from il_nlg.experiments.runner.plan.experiment import OUTPUT_FILES, Experiment, Focus
 from il_nlg.experiments.runner.plan.fingerprints import digest, registered, versions
@@ -24,6 +24,14 @@ MAX_SHOWN_OUTPUTS = 120_000
 COLUMNS = ("arm", "corpus", "seed", "fold", "epoch", "split", "subset")
 WORK_COLUMNS = ("seconds", "rollouts", "expert_calls")
 LAST_COLUMNS = ("train_loss", "cpu_seconds")
+MODEL_KEY = "learner.model"
+"""Either a folder, which is found from the working directory, or a name."""
+
+
+class _Example(NamedTuple):
+    input: ShownInput
+    output: ShownOutput
+    wrong_words: list[int] | None
 
 
 def summarise(
@@ -89,7 +97,8 @@ def _entry(
     valid = {metric: pooled.validation(metric, focus.epoch) for metric in pooled.metrics}
     epochs, values, shown = pooled.epochs(), settings_of(arm, run), _shown(pooled)
     kept = shown[:: -(-len(shown) // limit)]
-    examples = [example for example, _ in kept]
+    examples = [one.input for one in kept]
+    wrong_words = [one.wrong_words for one in kept if one.wrong_words is not None]
     entry = Entry(
         arm=arm.name,
         family=arm.family,
@@ -104,6 +113,7 @@ def _entry(
         folds=len(pooled.runs),
         focus=focus,
         lower_is_better=[name for name, one in pooled.metrics.items() if one.lower_is_better],
+        bounds={name: one.bounds for name, one in pooled.metrics.items()},
         signature=record.signatures[focus.split],
         subsets=subsets,
         initial=pooled.estimate(focus.subset, focus.metric, "0") if trained else None,
@@ -119,7 +129,8 @@ def _entry(
         train_rows=round(fmean(len(r.fold.corpus.splits.get("train", ())) for r in pooled.runs)),
         examples=digest(examples)[:16],
         inputs=len(shown),
-        outputs=[output for _, output in kept],
+        outputs=[one.output for one in kept],
+        wrong_words=wrong_words or None,
     )
     return entry, examples
 
@@ -150,6 +161,8 @@ def _recipe(experiment: Experiment, arm: Arm, run: Run, chosen: Sequence[str]) -
     in_force = {*settings_of(arm, run), "system.name", "metrics"}
     values = {key: value for key, value in given.items() if key in in_force}
     values |= {key: os.path.abspath(values[key]) for key in OUTPUT_FILES if values.get(key)}
+    if os.path.isdir(model := str(values.get(MODEL_KEY, ""))):
+        values[MODEL_KEY] = os.path.abspath(model)
     if len(set(chosen)) > 1:  # The folds chose differently, so they must choose again.
         values = {key: value for key, value in values.items() if key not in arm.tuned}
         values |= {f"tune.{key}": list(tried) for key, tried in arm.tuned.items()}
@@ -170,22 +183,34 @@ def _recipe(experiment: Experiment, arm: Arm, run: Run, chosen: Sequence[str]) -
     }
 
 
-def _shown(pooled: Pooled) -> list[tuple[ShownInput, ShownOutput]]:
+def _shown(pooled: Pooled) -> list[_Example]:
     """Each distinct input of the split with its references, and what the first seed made of it."""
     split, system = pooled.focus.split, pooled.runs[0].settings.choices["system"].name
     text = get_registry().find("system", system).load().show
-    found: dict[str, tuple[ShownInput, ShownOutput]] = {}
+    found: dict[str, _Example] = {}
     for run, result in zip(pooled.runs, pooled.folds, strict=True):
         file = f"{split}.{pooled.focus.epoch}"
         file = file if file in result.outputs else split
         faults, doubts = result.record.faults[file], result.record.doubts[file]
+        texts = result.outputs[file]
+        wrong = _wrong_words(pooled.metrics.values(), run.fold.corpus, split, texts)
         for n, row in enumerate(run.fold.corpus.splits[split]):
             if (key := repr(row.input)) not in found:
-                output = ShownOutput(result.outputs[file][n], faults.get(n, []), doubts.get(n, []))
-                found[key] = ShownInput(text(_unbroken(row.input)), []), output
-            if (reference := text(row.reference)) not in (known := found[key][0].references):
+                output = ShownOutput(texts[n], faults.get(n, []), doubts.get(n, []))
+                found[key] = _Example(ShownInput(text(_unbroken(row.input)), []), output, wrong[n])
+            if (reference := text(row.reference)) not in (known := found[key].input.references):
                 known.append(reference)
     return list(found.values())
+
+
+def _wrong_words(
+    metrics: Iterable[Metric], corpus: Corpus, split: str, outputs: Sequence[str]
+) -> Sequence[list[int] | None]:
+    """For each output, the places that any metric finds wrong; None if none judges by word."""
+    answers = (metric.wrong_words(corpus, split, outputs) for metric in metrics)
+    if not (given := [answer for answer in answers if answer is not None]):
+        return [None] * len(outputs)
+    return [sorted({int(n) for places in row for n in places}) for row in zip(*given, strict=True)]
 
 
 def _unbroken(input: Any) -> Any:

@@ -1,5 +1,6 @@
 """All that a report needs, so that it can be rebuilt without the data or the plugins."""
 
+import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,6 +9,9 @@ import attrs
 
 from il_nlg.experiments.runner.plan.experiment import CitedScores, Focus
 from il_nlg.experiments.runner.store.estimates import Estimate
+
+Bounds = tuple[float | None, float | None]
+"""The lowest and the highest possible score, where there is one."""
 
 
 class ShownInput(NamedTuple):
@@ -49,6 +53,7 @@ class Entry:
     folds: int
     focus: Focus
     lower_is_better: list[str]
+    bounds: dict[str, Bounds]
     signature: str
     subsets: dict[str, Subset]
     """Of the split in focus."""
@@ -73,6 +78,8 @@ class Entry:
     """How many distinct inputs the examples were drawn from; None if that was not recorded."""
     outputs: list[ShownOutput]
     """The first seed's output for each example."""
+    wrong_words: list[list[int]] | None
+    """The places of each output's wrong tokens; None if no metric judges word by word."""
 
     def cost(self, column: str) -> float:
         """The mean work of a run, up to the epoch in focus."""
@@ -85,6 +92,15 @@ class Entry:
     @property
     def trained(self) -> bool:
         return self.initial is not None
+
+    @property
+    def is_expert(self) -> bool:
+        return bool(self.settings.get("baseline", {}).get("name") == "expert")
+
+    def limits(self, metric: str) -> tuple[float, float]:
+        """The metric's bounds, with infinity for one that it lacks."""
+        low, high = self.bounds.get(metric, (None, None))
+        return -math.inf if low is None else low, math.inf if high is None else high
 
 
 @attrs.frozen

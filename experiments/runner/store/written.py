@@ -32,7 +32,7 @@ class WrittenFiles:
     """Knows the files that il-nlg wrote by their checksums, so an edited one is the user's."""
 
     def __init__(self, folder: Path, unlisted: bool) -> None:
-        """`unlisted` is for a format 1 folder, which kept no list of its files."""
+        """`unlisted` is for a folder that kept no list of its files."""
         self._folder, self._unlisted = folder, unlisted
         self._checksums: dict[str, str] = {}
         with contextlib.suppress(OSError, ValueError, AttributeError, RecursionError):

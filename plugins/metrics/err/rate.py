@@ -14,6 +14,7 @@ NAMED_SKIPS = 5
 class Err(SentenceMetric):
     """Items left out, repeated, contradicted, swapped or invented, in percent of those judged."""
 
+    bounds = (0, None)
     lower_is_better = True
 
     def lines(self, corpus: Corpus, split: str, outputs: Sequence[str]) -> list[Sequence[float]]:

@@ -11,6 +11,7 @@ from il_nlg.plugins.metrics.sentences import SentenceMetric
 class Unjudged(SentenceMetric):
     """Items of the inputs that ERR could not judge, in percent. It is the same for any outputs."""
 
+    bounds = (0, 100)
     lower_is_better = True
     judges_outputs: ClassVar[bool] = False
 

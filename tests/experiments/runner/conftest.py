@@ -9,11 +9,16 @@ from pathlib import Path
 
 import attrs
 import pytest
+from playwright.sync_api import sync_playwright
 
 from il_nlg.experiments.runner.store.estimates import Estimate
 from il_nlg.experiments.runner.store.folder import Folder
 from il_nlg.experiments.runner.store.summary import Subset
 
+BROWSER_FLAGS = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+]
 TOY = """\
 data = "toy"
 plugins = ["toy.py"]
@@ -105,3 +110,41 @@ def lab(new_lab):
         if process.poll() is None:
             os.killpg(process.pid, signal.SIGKILL)
         process.communicate()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")) and not os.environ.get("CI"):
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=BROWSER_FLAGS)
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    return browser.new_page()
+
+
+@pytest.fixture
+def visit(tab):
+    """Opens a report, and checks afterwards that it fetched nothing and ran no user's text."""
+    fetched, errors = set(), []
+    listeners = {
+        "request": lambda one: fetched.add(one.url),
+        "pageerror": lambda e: errors.append(e),
+    }
+
+    def visit(path, width=1000, **media):
+        tab.goto("about:blank")
+        tab.set_viewport_size({"width": width, "height": 800})
+        tab.emulate_media(**{"media": "screen", "color_scheme": "light", **media})
+        tab.goto(path if isinstance(path, str) else path.as_uri())
+        return tab
+
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    yield visit
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
+    assert tab.evaluate("window.hacked") is None
+    assert ([url for url in fetched if "/report.html" not in url], errors) == ([], [])

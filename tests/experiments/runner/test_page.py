@@ -1,14 +1,12 @@
 """The report in a real browser."""
 
 import itertools
-import os
-import shutil
 import tomllib
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from il_nlg.experiments.runner.report import figures
 from il_nlg.experiments.runner.report.publish import compose
@@ -17,10 +15,6 @@ from il_nlg.experiments.runner.store.summary import ShownInput, ShownOutput, Sum
 TITLE = "</title><script>window.hacked=1</script> [bold]50% & up"
 WORD = "</script><img/src=x/onerror=window.hacked=1>"
 ARMS = ["=1+1", "_50% & up | $x^2$ <script>"]
-BROWSER_FLAGS = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update"),
-]
 INPUTS = [
     ShownInput("inform(name=oak)", ["Oak Inn is a pub.", "The pub is Oak Inn."]),
     ShownInput("inform(name=elm)", [f"Elm Inn is by the {WORD} river."]),
@@ -62,44 +56,6 @@ def sentences(arm, tmp_path_factory):
         report = compose(Summary("T", {}, entries, {"all": INPUTS}, {}, [], []), path.parent)
     path.write_text(report.files[path.name], "utf-8")
     return path
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")) and not os.environ.get("CI"):
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=BROWSER_FLAGS)
-
-
-@pytest.fixture(scope="module")
-def tab(browser):
-    return browser.new_page()
-
-
-@pytest.fixture
-def visit(tab):
-    """Opens a report, and checks afterwards that it fetched nothing and ran no user's text."""
-    fetched, errors = set(), []
-    listeners = {
-        "request": lambda one: fetched.add(one.url),
-        "pageerror": lambda e: errors.append(e),
-    }
-
-    def visit(path, width=1000, **media):
-        tab.goto("about:blank")
-        tab.set_viewport_size({"width": width, "height": 800})
-        tab.emulate_media(**{"media": "screen", "color_scheme": "light", **media})
-        tab.goto(path if isinstance(path, str) else path.as_uri())
-        return tab
-
-    for event, listener in listeners.items():
-        tab.on(event, listener)
-    yield visit
-    for event, listener in listeners.items():
-        tab.remove_listener(event, listener)
-    assert tab.evaluate("window.hacked") is None
-    assert ([url for url in fetched if "/report.html" not in url], errors) == ([], [])
 
 
 def shown(page):
@@ -226,7 +182,7 @@ def test_tables_figures_and_arms_can_be_taken_away(hostile, visit):
             page.locator(f"a[download$='.{suffix}']").first.click()
         wanted = files[saving.value.suggested_filename]
         assert Path(saving.value.path()).read_bytes() == wanted.read_bytes()
-    assert page.inner_text(".command") == f"il-nlg run {wanted}"
+    assert page.inner_text(".command") == f"il-nlg run {wanted.name}"
     assert tomllib.loads(page.inner_text(".arms pre"))["corpus"] == {"extra": WORD}
 
 

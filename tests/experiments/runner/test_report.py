@@ -1,4 +1,4 @@
-"""The report's files, and run folders of both formats."""
+"""The report's files, and run folders of every format."""
 
 import csv
 import errno
@@ -13,10 +13,12 @@ import pytest
 from il_nlg.core import InputError
 from il_nlg.experiments.runner.commands import report
 from il_nlg.experiments.runner.report import figures
+from il_nlg.experiments.runner.report.latex import latex
 from il_nlg.experiments.runner.report.ranking import comparison_groups
 from il_nlg.experiments.runner.report.tabulate import grid_tables, leading_tables
 from il_nlg.experiments.runner.store.folder import Folder
 from il_nlg.experiments.runner.store.summary import merge
+from il_nlg.experiments.runner.store.written import checksum
 
 KEPT = Path(__file__).with_name("folder_format_1")
 """As release 0.1 wrote it."""
@@ -63,9 +65,26 @@ def test_migrating_loses_nothing(new):
         assert shown == stored["examples"][before["examples"]]
 
 
+@pytest.mark.parametrize(("labels", "wrong"), [("universal", [0, 2]), ("none", [2])])
+def test_a_format_2_parser_s_wrong_words_are_read_from_its_faults(new, labels, wrong):
+    stored = json.loads((new / "summary.json").read_bytes())
+    del stored["checksum"]
+    faults = ["las: word 1 (A) has 2:dep, not 2:det", "uas: word 3 (sat) has 1, not 0"]
+    for entry in stored["entries"]:
+        del entry["bounds"], entry["wrong_words"]
+        entry["settings"] |= {"metrics": ["las", "uas"], "system": {"labels": labels}}
+        entry["outputs"][0][1] = faults
+    stored["format"] = 2
+    seal = checksum(json.dumps(stored).encode())
+    (new / "summary.json").write_text(json.dumps({**stored, "checksum": seal}))
+    entry = Folder(new).read_summary().entries[0]
+    assert (entry.wrong_words[0], entry.outputs[0].faults) == (wrong, faults[-len(wrong) :])
+    assert entry.limits("uas") == (0, 100)
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(None, "not a run folder"), ('{"format": 1, "ti', "damaged"), ('{"format": 3}', "upgrade")],
+    [(None, "not a run folder"), ('{"format": 1, "ti', "damaged"), ('{"format": 4}', "upgrade")],
 )
 def test_a_folder_that_cannot_be_read_says_why(tmp_path, content, message):
     if content:
@@ -177,9 +196,9 @@ def test_a_minus_is_true_and_code_is_set_as_code(arm):
     scores, gaps = leading_tables(
         comparison_groups(entries)[0].boards[0], Folder(KEPT).read_summary()
     )
-    assert r"a-\textasciigrave{}b\textasciigrave{} & $-$79.98" in gaps.latex()
+    assert r"a-\textasciigrave{}b\textasciigrave{} & $-$79.98" in latex(gaps)
     assert "| −79.98 ±" in gaps.markdown()
-    assert r"unlike \texttt{-{}-data e2e\_2}.}" in scores.latex()
+    assert r"unlike \texttt{-{}-data e2e\_2}.}" in latex(scores)
     assert "unlike `--data e2e_2`.\n" in scores.markdown()
 
 
@@ -195,4 +214,4 @@ def test_a_grid_of_two_keys_is_a_table_of_rows_by_columns(arm):
         "| x | 1.00 | 2.00 |",
         "| y | – | 4.00 |",
     ]
-    assert r"& \multicolumn{2}{c}{\texttt{roll.out}}" in table.latex()
+    assert r"& \multicolumn{2}{c}{\texttt{roll.out}}" in latex(table)

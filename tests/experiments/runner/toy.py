@@ -94,6 +94,12 @@ class Hits(PlainMetric):
     def faults(self, corpus, split, outputs):
         return [["too quiet"] * output.split()[-1].islower() for output in outputs]
 
+    def wrong_words(self, corpus, split, outputs):
+        return [
+            [place for place, word in enumerate(output.split()) if word != row.reference[place]]
+            for row, output in zip(corpus.splits[split], outputs, strict=True)
+        ]
+
 
 class Perceptron(PlainLearner):
     def gpus(self):

@@ -1,5 +1,6 @@
-// The view of outputs. Text only ever goes in through textContent. The page's address holds the
-// state of the controls, so that a link, a reload and the Back button all give the same view.
+// The view of outputs. Text only ever goes in through textContent. The query of the page's address
+// holds the state of the controls, so that a link, a reload and the Back button all give the same
+// view. Links within the page change only the fragment, and so leave the view as it is.
 const PAGE = 10;
 
 function add(parent, tag, text = "", className = "") {
@@ -9,7 +10,13 @@ function add(parent, tag, text = "", className = "") {
   return element;
 }
 
-const folded = (text) => text.normalize("NFKC").toLowerCase();
+// Phones and word processors turn quotes into curly ones.
+const folded = (text) =>
+  text.normalize("NFKC").toLowerCase().replace(/[“”„‟«»]/g, '"').replace(/[‘’]/g, "'").replace(/[^\S\n]+/g, " ");
+
+// Each phrase in quotes, and each word outside them.
+const searchTerms = (query) =>
+  [...folded(query).matchAll(/"([^"]+)"|[^\s"]+/g)].map((found) => (found[1] ?? found[0]).trim());
 
 // The positions of `words` that are outside a longest subsequence shared with `others`.
 function differing(words, others) {
@@ -67,14 +74,11 @@ function drawAligned(parent, input, references, lines, paired) {
   const wanted = references.map((reference) => reference.split(" "));
   const outputs = lines.map((line) => line.text.split(" "));
   const hasHeads = wanted[0].every((token) => /^\d+:/.test(token));
-  // A relation without its subtype, as 2:obl for 2:obl:tmod, is not counted as wrong.
-  const isRight = (token, place) =>
-    wanted.some((right) => token === right[place] || (hasHeads && right[place]?.startsWith(`${token}:`)));
   const rows = [
     ...(hasHeads ? [["", words.map((_, place) => `${place + 1}`), "key"]] : []),
     ["", words, "input"],
     ...wanted.map((tokens) => ["reference", tokens, "reference"]),
-    ...lines.map((line, number) => [line.names, outputs[number], "output"]),
+    ...lines.map((line, number) => [line.names, outputs[number], "output", line.wrong]),
   ];
   const box = add(parent, "div", "", "scrolls");
   const addTable = () => {
@@ -84,10 +88,9 @@ function drawAligned(parent, input, references, lines, paired) {
   };
   let table = addTable();
   for (let place = 0; place < Math.max(...rows.map(([, tokens]) => tokens.length)); place++) {
-    const cells = rows.map(([, tokens, kind], number) => {
+    const cells = rows.map(([, tokens, kind, wrong], number) => {
       const marked = kind === "output" && paired && outputs[0][place] !== outputs[1][place];
-      const wrong = kind === "output" && !isRight(tokens[place], place);
-      const cell = add(table.rows[number], "td", marked ? "" : tokens[place], wrong ? "wrong" : "");
+      const cell = add(table.rows[number], "td", marked ? "" : tokens[place], wrong?.includes(place) ? "wrong" : "");
       if (marked) add(cell, "mark", tokens[place]);
       return cell;
     });
@@ -96,10 +99,10 @@ function drawAligned(parent, input, references, lines, paired) {
       cells.forEach((cell, number) => table.rows[number].append(cell));
     }
   }
-  lines.forEach((line, number) => {
-    const faults = outputs[number].every(isRight) ? line.faults : []; // Or they are marked already.
+  for (const line of lines) {
+    const faults = line.wrong.length ? [] : line.faults; // The marks show them already.
     if (faults.length || line.doubts.length) addNotes(add(parent, "div", line.names, "key"), { ...line, faults });
-  });
+  }
 }
 
 for (const view of document.querySelectorAll(".outputs")) {
@@ -107,16 +110,17 @@ for (const view of document.querySelectorAll(".outputs")) {
   const { arms, total, aligned, rows } = JSON.parse(find("script").textContent);
   const form = find("form");
   const controls = form.elements;
-  const prefix = `#${view.id}?`;
+  const keyOf = (control) => `${view.id}.${control.name}`;
   let limit = PAGE;
+  let drawnQuery = null;
 
   // The chosen arms' outputs for one input. Arms that say the same share a line.
   function linesOf([, , outputs, given], columns) {
     const lines = new Map();
     for (const column of columns.filter((one) => given[one] !== null)) {
       if (!lines.has(given[column])) {
-        const [text, faults, doubts] = outputs[given[column]];
-        lines.set(given[column], { text, faults, doubts, arms: [] });
+        const [text, faults, doubts, wrong] = outputs[given[column]];
+        lines.set(given[column], { text, faults, doubts, wrong, arms: [] });
       }
       lines.get(given[column]).arms.push(arms[column]);
     }
@@ -126,11 +130,13 @@ for (const view of document.querySelectorAll(".outputs")) {
   function draw() {
     const chosen = [...new Set([controls.arm.value, controls.beside.value])].filter(Boolean);
     const columns = chosen.length ? chosen.map((arm) => arms.indexOf(arm)) : [...arms.keys()];
-    const terms = [...folded(controls.words.value).matchAll(/"([^"]+)"|[^\s"]+/g)].map((found) => found[1] ?? found[0]);
+    const terms = searchTerms(controls.words.value);
     const [differ, faults, doubts] = ["differ", "faults", "doubts"].map((name) => controls[name].checked);
+    const alone = columns.length === 1;
+    find(".hint").hidden = !(differ && alone);
     const found = rows.filter((row) => {
       const lines = linesOf(row, columns);
-      if (differ && lines.every(({ text }) => text === lines[0].text)) return false;
+      if (differ && !alone && lines.every(({ text }) => text === lines[0].text)) return false;
       if (faults && !lines.some((line) => line.faults.length)) return false;
       if (doubts && !lines.some((line) => line.doubts.length)) return false;
       const texts = terms.length ? [row[0], row[1], ...lines.map((line) => [line.text, line.faults, line.doubts])] : [];
@@ -155,32 +161,37 @@ for (const view of document.querySelectorAll(".outputs")) {
     find("button").hidden = found.length <= limit;
   }
 
-  function follow() {
-    const here = location.hash.startsWith(prefix);
-    // A link to another part of the page leaves this view as it is.
-    if (here || !location.hash || location.hash === `#${view.id}`) {
-      const state = new URLSearchParams(here ? location.hash.slice(prefix.length) : "");
-      for (const control of controls) {
-        if (control.type === "checkbox") control.checked = state.has(control.name);
-        else control.value = state.get(control.name) ?? "";
-        if (control.selectedIndex < 0) control.selectedIndex = 0;
-      }
-    }
+  function restart() {
+    drawnQuery = location.search;
     limit = PAGE;
     draw();
-    if (here) view.scrollIntoView();
+  }
+
+  function follow() {
+    const state = new URLSearchParams(location.search);
+    for (const control of controls) {
+      if (control.type === "checkbox") control.checked = state.has(keyOf(control));
+      else control.value = state.get(keyOf(control)) ?? "";
+      if (control.selectedIndex < 0) control.selectedIndex = 0;
+    }
+    if (location.search !== drawnQuery) restart();
   }
 
   form.addEventListener("input", ({ target }) => {
-    const state = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+    const state = new URLSearchParams(location.search);
+    const values = new FormData(form);
+    for (const control of controls) {
+      if (values.get(control.name)) state.set(keyOf(control), values.get(control.name));
+      else state.delete(keyOf(control));
+    }
     // Typing makes one step of the history, not one for each letter.
-    const typing = target.type === "search" && history.state === "typing";
-    history[typing ? "replaceState" : "pushState"](target.type === "search" ? "typing" : null, "", prefix + state);
-    limit = PAGE;
-    draw();
+    const typing = target.type === "search" ? "typing" : null;
+    history[typing && history.state === typing ? "replaceState" : "pushState"](typing, "", `?${state}#${view.id}`);
+    restart();
   });
   form.addEventListener("submit", (event) => event.preventDefault());
   find("button").addEventListener("click", () => { limit *= 4; draw(); });
   addEventListener("popstate", follow);
   addEventListener("pageshow", follow);
+  follow(); // Now, so that the page has its full height when the browser scrolls to a fragment.
 }
