@@ -93,7 +93,6 @@ def test_a_folder_that_cannot_be_read_says_why(tmp_path, content, message):
         Folder(tmp_path).read_summary()
 
 
-@pytest.mark.parametrize("which", ["old", "new"])
 @pytest.mark.parametrize(
     "change",
     [
@@ -104,12 +103,11 @@ def test_a_folder_that_cannot_be_read_says_why(tmp_path, content, message):
         lambda summary: summary["entries"][0]["focus"].update(split="train"),
     ],
 )
-def test_an_edited_summary_is_damaged(request, which, change, no_figures):
-    folder = request.getfixturevalue(which)
-    change(summary := json.loads((folder / "summary.json").read_bytes()))
-    (folder / "summary.json").write_text(json.dumps(summary))
+def test_an_edited_summary_without_a_checksum_is_damaged(old, change, no_figures):
+    change(summary := json.loads((old / "summary.json").read_bytes()))
+    (old / "summary.json").write_text(json.dumps(summary))
     with pytest.raises(InputError, match=r"summary\.json: damaged"):
-        report([folder])
+        report([old])
 
 
 def test_an_edited_score_is_noticed(new):

@@ -9,6 +9,8 @@ import subprocess
 import psutil
 import pytest
 
+pytestmark = pytest.mark.slow
+
 EXPERIMENT = """\
 seeds = [0, 1]
 [[arm]]
