@@ -57,18 +57,20 @@ class EndpointTeacher(Teacher):
 
     def teach(self, teaching: Teaching) -> None:
         """A question without a usable reply stays open, for another run or another teacher."""
-        client, failures = _Client(self), 0
+        client, failures, has_answered = _Client(self), 0, False
         while questions := teaching.questions():
             mr = questions[0].mr
             examples = teaching.examples(mr, self.examples)
             text, flaw = self._complete(client, self._messages(mr, examples))
             if not flaw:
                 teaching.record(mr, _unquoted(text, examples))
-                failures = 0
+                failures, has_answered = 0, True
                 continue
             warn(f"{mr} has no answer, as the reply was {flaw}")
             if (failures := failures + 1) == FAILURES_IN_A_ROW:
                 raise PluginError(f"{client.label}: {failures} replies in a row were of no use")
+        if failures and not has_answered:
+            raise PluginError(f"{client.label}: no reply was of use")
 
     def _messages(self, mr: str, examples: Sequence[tuple[str, str]]) -> list[dict[str, str]]:
         """The examples are earlier turns of the chat, with the nearest last."""

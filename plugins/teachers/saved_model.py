@@ -6,7 +6,7 @@ from pathlib import Path
 import attrs
 
 from il_nlg.core import InputError, Teacher, Teaching, load, option, warn
-from il_nlg.plugins.nlg import MrSystem
+from il_nlg.plugins.nlg import UNWORDED, MrSystem
 
 QUESTIONS_AT_ONCE = 64
 
@@ -26,7 +26,7 @@ class ModelTeacher(Teacher):
             return file.read(10)[7:] == b'\0{"'
 
     def teach(self, teaching: Teaching) -> None:
-        """An input that the model refuses stays open, so that a person can be asked."""
+        """An input that the model can't say stays open, so that a person can be asked."""
         if not self.source:
             raise InputError("give the model file itself, as in --teacher large.model")
         model = load(self.source)
@@ -34,13 +34,13 @@ class ModelTeacher(Teacher):
             raise InputError(f"{self.source}: this model does not put MRs into words")
         refusals = []
         while questions := teaching.questions(QUESTIONS_AT_ONCE):
-            parsed = {}
-            for question in questions:
-                try:
-                    parsed[question.mr] = model.read(question.mr)
-                except InputError as error:
-                    refusals.append(f"{question.mr}: {error}")
-            for mr, text in zip(parsed, model.predict(list(parsed.values())), strict=True):
-                teaching.record(mr, text)
+            mrs = [question.mr for question in questions]
+            for mr, said in zip(mrs, model.say(mrs), strict=True):
+                # Items that are listed after a text would pass the checker, and be imitated.
+                listings = (doubt for doubt in said.doubts if doubt.startswith(UNWORDED))
+                if cause := said.error or next(listings, ""):
+                    refusals.append(f"{mr}: {cause}")
+                else:
+                    teaching.record(mr, said.text)
         if refusals:
             warn(f"the teacher can't say {len(refusals):,} of the inputs, such as {refusals[0]}")

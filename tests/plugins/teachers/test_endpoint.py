@@ -137,6 +137,12 @@ def test_a_model_that_never_answers_is_not_asked_for_ever(ask):
         ask(*[said("")] * 10, mrs=[f"go(pier={number})" for number in range(9)])
 
 
+def test_a_short_run_without_a_usable_reply_is_a_failure(ask):
+    with pytest.raises(PluginError, match="no reply was of use"):
+        ask(*[said("Bye", "length")] * 2)
+    assert ask(mrs=[]) == {}
+
+
 def test_the_request_adapts_to_what_the_server_takes(ask, mock):
     objections = [refused(404), refused(400, param="max_tokens"), refused(400, param="temperature")]
     assert ask(*objections, said("Bye."), route="") == {"bye()": "Bye."}
@@ -163,7 +169,8 @@ def test_a_refusal_names_its_cause_and_not_the_key(ask, mock, reply, message):
 
 
 def test_a_reply_that_repeats_the_key_is_not_stored(ask, caplog):
-    assert ask(said(f"Bye, {KEY}.")) == {}
+    answers = ask(said(f"Bye, {KEY}."), said("When?"), mrs=["bye()", "ask(day)"])
+    assert answers == {"ask(day)": "When?"}
     assert KEY not in caplog.text
 
 

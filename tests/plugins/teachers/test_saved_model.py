@@ -19,6 +19,21 @@ def test_a_model_answers_what_it_can_and_leaves_the_rest_open(tmp_path, caplog):
     assert "can't say 1 of the inputs, such as fly(): unknown act" in caplog.text
 
 
+def test_a_text_that_only_lists_an_item_is_no_answer(tmp_path, caplog):
+    reasons = {"wx": "bad weather", "cs": "a customs check"}
+    pairs = [
+        (f"delay(order={order};reason={code})", f"Order {order} is delayed by {reason}.")
+        for code, reason in reasons.items()
+        for order in (11, 12)
+    ]
+    train(corpus_of(pairs), {**WHOLE, "epochs": 0}, jobs=1).save(tmp_path / "teacher")
+    mrs = ["delay(order=7;reason=strike)", "delay(order=7;reason=wx)"]
+    teaching = Scripted(tmp_path, dict.fromkeys(mrs))
+    ModelTeacher(source=str(tmp_path / "teacher")).teach(teaching)
+    assert teaching.answers == {mrs[1]: "Order 7 is delayed by bad weather."}
+    assert "found no faithful wording for reason: strike" in caplog.text
+
+
 def test_other_files_are_no_teachers(tmp_path):
     (table := tmp_path / "a.json").write_text('[{"mr": "bye()"}]')
     assert not any(ModelTeacher.accepts(str(one)) for one in (table, tmp_path, tmp_path / "b"))
