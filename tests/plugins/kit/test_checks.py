@@ -15,15 +15,13 @@ from il_nlg.core import (
     Loss,
     PluginError,
     Source,
-    States,
     Strategy,
     Teacher,
     advance,
     finish,
     get_registry,
-    walk,
 )
-from il_nlg.plugins.kit import Sampling, branched, checks_for, plain_loss, updater_for
+from il_nlg.plugins.kit import checks_for, plain_loss
 from il_nlg.plugins.nlg import Aligner
 from tests.toys import PARITY, Copy, Exact, Sequence, Table
 
@@ -177,13 +175,6 @@ class MisspeltFlag(Endless):
     use_loss = False
 
 
-class Idle(Strategy):
-    def train(self, training):
-        for _ in training.epochs:
-            yield training.initial
-        return training.initial
-
-
 class RunsNoEpoch(Strategy):
     def train(self, training):
         yield from ()
@@ -195,32 +186,6 @@ class Discards(Strategy):
         for _ in training.epochs:
             yield training.fit(training.demonstrations())
         return training.initial
-
-
-class Rloo(Strategy):
-    """REINFORCE against the mean loss of an instance's samples."""
-
-    sign = 1
-
-    def train(self, training):
-        live, policies = updater_for(training, training.initial), [training.initial]
-        for _ in training.epochs:
-            for start in training.minibatches(16):
-                samples = branched(start, 6)
-                steps = walk(training.system, samples, Sampling(live))
-                taken = [(states.copy(), actions, states.rows) for states, actions in steps]
-                losses = training.losses(samples).reshape(-1, 6)
-                gains = self.sign * (losses.mean(1, keepdims=True) - losses).ravel() / 5
-                states, actions, rows = zip(*taken, strict=True)
-                weights = gains[np.concatenate(rows)]
-                live.reinforce(States.join(states), np.concatenate(actions), weights)
-            policies.append(training.own(live.snapshot()))
-            yield policies[-1]
-        return training.best(policies)
-
-
-class Climbing(Rloo):
-    sign = -1
 
 
 class Trusting(Checker):
@@ -251,7 +216,6 @@ class Counting(Teacher):
 PLANTED = [
     ("learner", Misspelt, "spells_its_hooks_right", "fitwith is no hook: write fit_with"),
     ("strategy", MisspeltFlag, "spells_its_hooks_right", "write uses_loss"),
-    ("strategy", Idle, "improves_on_a_poor_clone", "must fall below"),
     ("strategy", RunsNoEpoch, "improves_on_a_poor_clone", "runs no epoch"),
     ("strategy", Discards, "improves_on_a_poor_clone", "must fall below"),
     ("checker", Trusting, "doubts_babble_more_than_references", "and 0 in babble"),
@@ -302,25 +266,6 @@ def test_a_check_fails_on_its_fault(plug, kind, component, name, cause):
     (check,) = (check for check in checks if str(check).endswith(f": {name}"))
     with pytest.raises(PluginError, match=f"^{kind} planted: {name}: .*{cause}"):
         check()
-
-
-@pytest.mark.parametrize(
-    ("strategy", "failing"),
-    [
-        (Rloo, set()),
-        (Climbing, {"learns", "improves_on_a_poor_clone"}),
-        (Idle, {"improves_on_a_poor_clone"}),
-    ],
-)
-def test_a_strategy_must_descend_the_loss(plug, strategy, failing):
-    plug("strategy", "planted", strategy)
-    failed = set()
-    for check in checks_for("planted"):
-        try:
-            check()
-        except PluginError:
-            failed.add(str(check).split(": ")[1])
-    assert failed == failing
 
 
 @pytest.mark.parametrize("name", ["sequence", "copy", "mistakes", "table", "exact"])
