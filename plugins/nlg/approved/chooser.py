@@ -72,7 +72,7 @@ class Chooser:
     ) -> list[Choice]:
         """The best inputs to ask about, as if the `pending` ones were answered already.
 
-        There are fewer than `count` if no other answer would add or test anything.
+        There may be fewer than `count`. There are none if no answer would add or test anything.
         """
         awaited = [facts_of(self._mrs[index]) for index in pending]
         barred = {facts_of(self._mrs[index]).key for index in skip} | {f.key for f in awaited}
@@ -80,10 +80,11 @@ class Chooser:
         for start in range(0, len(self._mrs), SAMPLE):
             sample = self._sample(start)
             picks = sample.picks(wording, awaited, barred, checking=not start)
-            for index, served in itertools.islice(picks, count - len(chosen)):
-                chosen.append((index, round(served * len(self._mrs) / len(sample.inputs))))
-                awaited.append(sample.inputs[index])
-            if len(chosen) == count:
+            new = list(itertools.islice(picks, count - len(chosen)))
+            chosen += [(i, round(n * len(self._mrs) / len(sample.inputs))) for i, n in new]
+            awaited += [sample.inputs[index] for index, _ in new]
+            # Going through all the rest for a rare input is slow, so it waits for a later call.
+            if len(chosen) == count or (chosen and not new):
                 break
         serves = self.serves(wording) if chosen else Counter[str]()
         return [Choice(i, served, self._needed(wording, i, serves)) for i, served in chosen]

@@ -73,12 +73,16 @@ def explain(conflict: Conflict, known: Sequence[Feature]) -> list[Explanation]:
 def _as_exceptions(explanation: Explanation, takers: Sequence[Facts]) -> Explanation:
     """Where nearly each row has a value of its own, bar the other rows' values and not all new."""
     feature = explanation.feature
-    if not isinstance(feature, Trait) or 2 * len(set(map(feature.label, takers))) <= len(takers):
+    if not isinstance(feature, Trait) or feature.trait is not itself:
         return explanation
-    if feature.trait is not itself:
+    if _recur(list(map(feature.label, takers))):
         return explanation
     elements = frozenset(str(feature.label(facts)) for facts in explanation.excluded)
     return explanation._replace(feature=Among(feature.name, elements))
+
+
+def _recur(values: Sequence[Hashable]) -> bool:
+    return 2 * len(set(values)) <= len(values)
 
 
 def _candidates(
@@ -165,7 +169,7 @@ def proven_features(
     ]
     for name, own_values in values.items():
         own_traits = [trait for trait in TRAITS if traits[name.attribute, trait] >= PROVEN]
-        if itself in own_traits and 2 * len(set(own_values)) <= len(own_values):
+        if itself in own_traits and _recur(own_values):
             proven.append(WordClass(name, _classes(sides[name.attribute])))
         else:
             proven += [

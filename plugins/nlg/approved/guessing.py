@@ -139,6 +139,7 @@ class Guesser:
         order = itertools.count()
         frontier: list[tuple[float, int, Node, int, tuple[Edge, ...]]] = [(0, 0, START, 0, ())]
         visited: set[tuple[Node, int]] = set()
+        cheapest: dict[tuple[Node, int], float] = {}
         while frontier and len(visited) < MOST_STEPS:
             cost, _, node, said, path = heapq.heappop(frontier)
             if node == END:
@@ -149,9 +150,11 @@ class Guesser:
             if node not in options:
                 options[node] = list(self._options(node, mask, fillable))
             for edge, more, once, says in options[node]:
-                if not said & once and (edge.target != END or not needed & ~said):
-                    step = cost + more, next(order), edge.target, said | says, (*path, edge)
-                    heapq.heappush(frontier, step)
+                if said & once or (edge.target is END and needed & ~said):
+                    continue
+                if cost + more < cheapest.get(state := (edge.target, said | says), math.inf):
+                    cheapest[state] = cost + more
+                    heapq.heappush(frontier, (cost + more, next(order), *state, (*path, edge)))
             if node.ends_sentence and node != ANYWHERE:
                 heapq.heappush(frontier, (cost + JUMP, next(order), ANYWHERE, said, path))
         return None

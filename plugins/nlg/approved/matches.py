@@ -11,6 +11,7 @@ from il_nlg.plugins.nlg.approved.facts import Facts, Name, is_special, number_in
 from il_nlg.plugins.nlg.mentions import Mention, find_mentions
 from il_nlg.plugins.nlg.rendering_choice import BY_CHANCE
 from il_nlg.plugins.nlg.renderings import AS_GIVEN, COMMON_LANGUAGES, Rendering, moment_of
+from il_nlg.plugins.nlg.words import capitalised
 
 LONGEST_BY_CHANCE = 3
 """A longer value that a text has twice is said twice, unless other rows show it to be wording."""
@@ -36,6 +37,10 @@ class MatchedRow(NamedTuple):
 
     def element(self, match: Match) -> str:
         return self.facts.values[match.name][match.element]
+
+    def is_sound(self, match: Match) -> bool:
+        mention = Mention(match.start, match.stop, match.renderings)
+        return match.start >= 0 and _is_exact(mention, self.element(match), self.text)
 
     def says(self, name: Name, element: str) -> bool:
         return any(match.name == name and self.element(match) == element for match in self.matches)
@@ -76,7 +81,9 @@ def _all_languages() -> tuple[str, ...]:
 @functools.lru_cache(maxsize=2**15)
 def _mentions(element: str, text: str, languages: tuple[str, ...]) -> list[Mention]:
     """As it is given, if the text has it so. Letters may cling to it: "mugs", "INV2041"."""
-    found = [one for one in find_mentions(element, text, languages) if one.renderings]
+    found = [
+        one for one in find_mentions(element, text, languages) if _is_exact(one, element, text)
+    ]
     if found and element[0].isalpha():
         return [one for one in found if AS_GIVEN in one.renderings] or found
     if found or len(element) < LONGEST_BY_CHANCE:
@@ -84,6 +91,12 @@ def _mentions(element: str, text: str, languages: tuple[str, ...]) -> list[Menti
     glued = r"(?<=\p{L})%s(?!\w)" if element.isdigit() else r"(?<!\w)%s(?=\p{L}{1,4}\b)"
     places = regex.finditer(glued % regex.escape(element), text)
     return [Mention(*place.span(), (AS_GIVEN,)) for place in places]
+
+
+def _is_exact(mention: Mention, element: str, text: str) -> bool:
+    """Whether its likeliest rendering gives the text back, down to each kind of space."""
+    written = mention.renderings[0].of(element) if mention.renderings else None
+    return bool(written and text[mention.start : mention.stop] in (written, capitalised(written)))
 
 
 def _outermost(facts: Facts, text: str, languages: tuple[str, ...]) -> list[Match]:

@@ -32,7 +32,8 @@ MOST_EXCEPTIONS = 5
 PROOF_OF_SILENCE, SILENT_SHARE = 4, 0.6
 """An attribute may go unsaid if so many of its unsaid values, and this share, changed no word."""
 
-_SEPARATOR = re.compile(r"[,;]? (\w{1,5} |[&+/|] )?|[,、，/和と]")
+_SEPARATOR = re.compile(r"[^\w.!?]*(\w{1,5}\s[^\w.!?]*)?|\W?[和と]\W?")
+"""Between a list's elements, with any marks that each of them has: `“Emma” and “Kim”`, `£5, £6`."""
 _AN = re.compile(r"\b([Aa])n $")
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from il_nlg.core import InputError
 from il_nlg.plugins.nlg.approved.facts import NAME, facts_of, kind_of, number_in
 from il_nlg.plugins.nlg.approved.matches import MatchedRow
-from il_nlg.plugins.nlg.approved.reading import Sentence, template_of, unsaid_names
+from il_nlg.plugins.nlg.approved.reading import template_of, unsaid_names
 from il_nlg.plugins.nlg.approved.wording import SentenceUse, Wording, shown
 from il_nlg.plugins.nlg.mr.types import AnyMR, Item
 
@@ -121,7 +121,7 @@ def rewritten(wording: Wording, sentence: ApprovedSentence, text: str) -> dict[i
 
 def _written_values(wording: Wording, row: int, sentence: ApprovedSentence) -> list[str]:
     reading = wording.readings[row]
-    own: Sentence = next(s for s in reading.sentences if template_of(s.pieces) == sentence.pieces)
+    own = next(s for s in reading.sentences if template_of(s.pieces) == sentence.pieces)
     return [reading.row.text[slice(*filling.place)] for filling in own.fillings]
 
 

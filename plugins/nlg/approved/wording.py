@@ -81,6 +81,10 @@ class Wording:
         self._plans: dict[Hashable, Plan] = {}
         self.draft = functools.lru_cache(maxsize=2**10)(self._draft)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without its caches, which can't be pickled."""
+        return Wording, ([mr for mr, _ in self.rows], self.matched)
+
     @staticmethod
     def of(rows: Iterable[tuple[AnyMR, str]]) -> "Wording":
         """From MRs and their texts. Of rows with the same MR, the last one counts."""
@@ -220,8 +224,8 @@ class Wording:
             mrs.append(parse_mr(line))
             matches = [Match(*match[:-1], fitting[match[-1]]) for match in saved]
             rows.append(MatchedRow(facts_of(mrs[-1]), text, matches))
-            if not all(rows[-1].element(match) and match.renderings for match in matches):
-                raise ValueError("an approved row has a value that it can't write")
+            if not all(map(rows[-1].is_sound, matches)):
+                raise ValueError("an approved row does not have a value where it claims to")
         return Wording(mrs, rows)
 
 

@@ -1,5 +1,6 @@
 """What a few approved rows vouch for, and what they must not be taken to."""
 
+import copy
 import datetime
 import itertools
 import json
@@ -83,6 +84,7 @@ def test_a_sentence_serves_other_values(rows, mr, text):
         ([("f(why=wx)", "Bad weather.")], "f(why=cs)"),
         ([("f(job=Cook)", "We need a Cook.")], "f(job=Editor)"),
         ([("f(v=Lyon)", "Près de Lyon.")], "f(v=Arles)"),
+        ([("f(d=2027-10-14)", "On 14\u00a0October 2027.")], "f(d=2027-03-20)"),
         ([("f(p=900)", "It is €900.")], "f(p=1200)"),
         ([("f(p=2.25)", "It is €2.25.")], "f(p=2.255)"),
         ([("f(d=2027-03-14)", "Le 14 mars.")], "f(d=2027-03-01)"),
@@ -315,3 +317,11 @@ def test_it_says_the_same_once_saved_and_loaded():
     said = [loaded.say(parse_mr(mr)) for mr in mrs]
     assert all(said)
     assert said == [wording.say(parse_mr(mr)) for mr in mrs]
+    assert said == [copy.deepcopy(wording).say(parse_mr(mr)) for mr in mrs]
+
+
+def test_a_saved_row_whose_values_are_elsewhere_is_refused():
+    saved = json.loads(json.dumps(wording_of(SHIPPED).save()))
+    saved["rows"][0][1] = "Another text altogether."
+    with pytest.raises(ValueError, match="does not have a value"):
+        Wording.load(saved)
