@@ -29,8 +29,6 @@ class Choice(NamedTuple):
     serves: int
     """About how many unapproved inputs need something that its answer shows. If none do, it is
     asked to test the approved wording."""
-    sentences: dict[str, int]
-    """For each sentence that it probably needs, about how many inputs need it."""
 
 
 class Chooser:
@@ -38,7 +36,6 @@ class Chooser:
         self._mrs = mrs
         self._order = np.random.default_rng(seed).permutation(len(mrs)).tolist()
         self._samples: dict[int, _Sample] = {}
-        self._served: tuple[Wording | None, Counter[str]] = None, Counter()
 
     def _sample(self, start: int) -> "_Sample":
         if start not in self._samples:
@@ -53,15 +50,11 @@ class Chooser:
 
     def serves(self, wording: Wording) -> Counter[str]:
         """By template, about how many inputs need each sentence, be it approved or guessed."""
-        latest, served = self._served
-        if latest is not wording:
-            inputs = self._sample(0).inputs.values()
-            plans = map(wording.plan, inputs)
-            counts = Counter(one.template for plan in plans for one in plan.sentences)
-            scale = len(self._mrs) / max(len(inputs), 1)
-            served = Counter({shown(template): round(n * scale) for template, n in counts.items()})
-            self._served = wording, served
-        return served
+        inputs = self._sample(0).inputs.values()
+        plans = map(wording.plan, inputs)
+        counts = Counter(one.template for plan in plans for one in plan.sentences)
+        scale = len(self._mrs) / max(len(inputs), 1)
+        return Counter({shown(template): round(n * scale) for template, n in counts.items()})
 
     def choose(
         self,
@@ -76,23 +69,18 @@ class Chooser:
         """
         awaited = [facts_of(self._mrs[index]) for index in pending]
         barred = {facts_of(self._mrs[index]).key for index in skip} | {f.key for f in awaited}
-        chosen: list[tuple[int, int]] = []
+        chosen: list[Choice] = []
         for start in range(0, len(self._mrs), SAMPLE):
             sample = self._sample(start)
             picks = sample.picks(wording, awaited, barred, checking=not start)
             new = list(itertools.islice(picks, count - len(chosen)))
-            chosen += [(i, round(n * len(self._mrs) / len(sample.inputs))) for i, n in new]
+            scale = len(self._mrs) / len(sample.inputs)
+            chosen += [Choice(index, round(serves * scale)) for index, serves in new]
             awaited += [sample.inputs[index] for index, _ in new]
             # Going through all the rest for a rare input is slow, so it waits for a later call.
             if len(chosen) == count or (chosen and not new):
                 break
-        serves = self.serves(wording) if chosen else Counter[str]()
-        return [Choice(i, served, self._needed(wording, i, serves)) for i, served in chosen]
-
-    def _needed(self, wording: Wording, index: int, serves: Counter[str]) -> dict[str, int]:
-        plan = wording.plan(facts_of(self._mrs[index]))
-        templates = (shown(one.template) for one in plan.sentences)
-        return {template: max(serves[template], 1) for template in templates}
+        return chosen
 
 
 class _Sample:

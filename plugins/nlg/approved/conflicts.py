@@ -64,10 +64,18 @@ def explain(conflict: Conflict, known: Sequence[Feature]) -> list[Explanation]:
             break
         least = best.evidence - MARGIN
         close = [one for one in found if one.evidence >= least and one.excluded >= best.excluded]
+        close = [_credited(one, best) for one in close]
         kept += [_as_exceptions(one, takers) for one in close] if are_rare else close
         if not (others := [facts for facts in others if facts not in best.excluded]):
             return kept
     return []
+
+
+def _credited(explanation: Explanation, best: Explanation) -> Explanation:
+    """A runner-up about another value gets no evidence. The same few rows meet in many conflicts,
+    so a chance pattern in them would add up to a proof."""
+    own, rival = (getattr(one.feature, "name", None) for one in (explanation, best))
+    return explanation if own == rival else explanation._replace(evidence=0)
 
 
 def _as_exceptions(explanation: Explanation, takers: Sequence[Facts]) -> Explanation:

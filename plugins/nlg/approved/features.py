@@ -19,6 +19,8 @@ from il_nlg.plugins.nlg.mr.types import Item
 from il_nlg.plugins.nlg.renderings import moment_of
 
 ABSENT, COPIED, SEVERAL = "absent", "copied", "several"
+CONJUNCTIONS = {"and", "und", "et", "y", "e", "i", "en", "och", "og", "ja", "ve", "és", "și", "и"}
+"""A value with one of these inside may be a list: "mug and bowl"."""
 
 
 class Feature(Protocol):
@@ -35,7 +37,7 @@ class Presence:
     parts: tuple[str, ...] = ()
 
     def label(self, facts: Facts) -> Hashable:
-        return self.part in facts.parts
+        return self.part in facts.parts or ABSENT
 
 
 @attrs.frozen
@@ -99,6 +101,8 @@ def grammatical_class(element: str) -> str:
         return "one" if number else "zero"
     if number and number < 0:
         return "negative"
+    if not CONJUNCTIONS.isdisjoint(element.split()[1:-1]):
+        return "coordinated"
     return "ends in a stop" if element[-1] in ".!?" else COPIED
 
 

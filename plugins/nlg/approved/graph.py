@@ -21,7 +21,14 @@ from il_nlg.plugins.nlg.approved.features import (
     union,
 )
 from il_nlg.plugins.nlg.approved.reading import Codes, Piece, Reading
-from il_nlg.plugins.nlg.approved.traits import itself, sound, word_suiting_a_sound
+from il_nlg.plugins.nlg.approved.traits import (
+    SEVERAL_PLURALS,
+    itself,
+    plural_category,
+    sound,
+    word_suiting_a_sound,
+)
+from il_nlg.plugins.nlg.words import words_of
 
 GRAM = 3
 """The length of those runs, in words, marks and slots."""
@@ -37,11 +44,13 @@ KNOWN_CAUSE, POSSIBLE_CAUSE = 4.0, 0.5
 _DIGIT = re.compile(r"\d")
 _TOKEN = re.compile(r"\w+|\S")
 _ENDING = re.compile(r"[^\W\d]{1,4}\b", re.ASCII)
+_NEXT_WORD = re.compile(r"\s\w{3,}")
+"""A shorter one is a unit or the like, which does not inflect."""
 
 
 class Node(NamedTuple):
     anchor: Hashable
-    """The last slot with the word before it, or the last sentence if that has no slot."""
+    """The last slot with the word before it, or the last word of a sentence that has no slot."""
     occurrence: int
     ends_sentence: bool
 
@@ -89,6 +98,7 @@ class Graph:
         self.leaving: dict[Node, list[Edge]] = defaultdict(list)
         for edge in self.edges:
             self.leaving[edge.source].append(edge)
+        self._has_several_plurals = any(SEVERAL_PLURALS.search(e.piece.words) for e in self.edges)
         self.features = basic_features(self.rows, codes)
         """Those that all wording heeds."""
         if explained := self._refine(codes):
@@ -147,7 +157,7 @@ class Graph:
             edge.allowed = ~union(~condition.allowed for condition in edge.conditions)
             for feature, labels in guards[edge].items():
                 allowed = ~self.bits.all_of([feature]) | self.bits.of(feature, labels)
-                is_known = any(feature == trait for _, trait in _neighbours(edge.piece))
+                is_known = any(feature == trait for _, trait in self._neighbours(edge.piece))
                 penalty = KNOWN_CAUSE if is_known else POSSIBLE_CAUSE
                 edge.require(Condition((feature, edge.piece), allowed, penalty=penalty))
 
@@ -189,41 +199,65 @@ class Graph:
         beside: dict[Hashable, set[Hashable]] = defaultdict(set)
         for edge in self.edges:
             rows = [self.rows[row] for row in edge.rows]
-            for word, trait in _neighbours(edge.piece):
+            for word, trait in self._neighbours(edge.piece):
                 guards[edge][trait] = beside[word, trait.name.attribute, trait.trait]
                 guards[edge][trait].update(map(trait.label, rows))
             for feature, _, _ in explained.get(edge, ()):
                 guards[edge][feature] = set(map(feature.label, rows))
         return guards
 
+    def _neighbours(self, piece: Piece) -> Iterator[tuple[str, Trait]]:
+        """The words at a piece's ends that may not suit every value, with the trait to heed."""
+        if piece.right and (word := word_suiting_a_sound(piece.words)):
+            yield word, Trait(piece.right.name, sound, piece.right.element or 0)
+        if piece.left and (ending := _ENDING.match(piece.words)):
+            yield ending[0], Trait(piece.left.name, itself, -1)
+        if piece.left and self._has_several_plurals and (noun := _NEXT_WORD.match(piece.words)):
+            yield noun[0], Trait(piece.left.name, plural_category, -1)
+
 
 def _paths(readings: Sequence[Reading]) -> list[list[Edge]]:
     edges: dict[Hashable, Edge] = {}
-    paths = [[edges.setdefault(step, Edge(*step)) for step in _steps(one)] for one in readings]
+    repeated = {word for reading in readings for word in _repeated_endings(reading)}
+    steps = (_steps(reading, repeated) for reading in readings)
+    paths = [[edges.setdefault(step, Edge(*step)) for step in own] for own in steps]
     for row, path in enumerate(paths):
         for edge in path:
             edge.rows.append(row)
     return paths
 
 
-def _steps(reading: Reading) -> Iterator[tuple[Node, str, Piece, Node]]:
+def _repeated_endings(reading: Reading) -> list[str]:
+    """The words that end several of the text's sentences without slots."""
+    plain = (sentence.pieces[0] for sentence in reading.sentences if not sentence.fillings)
+    return [word for word, times in Counter(map(_last_word, plain)).items() if times > 1]
+
+
+def _last_word(piece: Piece) -> str:
+    return "".join(words_of(piece.words)[-1:])
+
+
+def _steps(reading: Reading, repeated: set[str]) -> Iterator[tuple[Node, str, Piece, Node]]:
     node, times = START, Counter[Hashable]()
     for sentence in reading.sentences:
         for piece in sentence.pieces:
             if piece.left and not piece.right:
                 target = node._replace(ends_sentence=True)
             else:
-                times[anchor := _anchor(piece)] += 1
+                times[anchor := _anchor(piece, repeated)] += 1
                 target = Node(anchor, times[anchor], piece.right is None)
             yield node, "" if piece.left else sentence.gap, piece, target
             node = target
     yield node, "", FINAL, END
 
 
-def _anchor(piece: Piece) -> Hashable:
-    """The word before a slot tells "order 5 is late" from "your order number is 5"."""
+def _anchor(piece: Piece, repeated: set[str]) -> Hashable:
+    """The word before a slot tells "order 5 is late" from "your order number is 5".
+
+    Sentences that end alike and never share a text are variants: "Post it back", "Ship it back".
+    """
     if not piece.right:
-        return piece.words
+        return piece.words if _last_word(piece) in repeated else _last_word(piece)
     word = "".join(_TOKEN.findall(piece.words.lower())[-1:])
     return piece.right, word if word.isalpha() and not word_suiting_a_sound(piece.words) else ""
 
@@ -240,11 +274,3 @@ def _runs(piece: Piece) -> list[Hashable]:
 def _link(edge: Edge) -> list[Hashable]:
     """That no sentence comes between these two."""
     return [(edge.source.anchor, edge.gap, edge.target.anchor, "link")] * edge.source.ends_sentence
-
-
-def _neighbours(piece: Piece) -> Iterator[tuple[str, Trait]]:
-    """The words at a piece's ends that may not suit every value, each with the trait to heed."""
-    if piece.right and (word := word_suiting_a_sound(piece.words)):
-        yield word, Trait(piece.right.name, sound, piece.right.element or 0)
-    if piece.left and (ending := _ENDING.match(piece.words)):
-        yield ending[0], Trait(piece.left.name, itself, -1)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from il_nlg.plugins.nlg.approved.features import ABSENT, COPIED, Category, bits_in, union
+from il_nlg.plugins.nlg.approved.features import ABSENT, COPIED, bits_in, union
 from il_nlg.plugins.nlg.approved.graph import END, START, Condition, Edge, Graph, Node
 from il_nlg.plugins.nlg.approved.reading import Piece, Slot, template_of
 from il_nlg.plugins.nlg.words import words_of
@@ -45,8 +45,7 @@ class Guess(NamedTuple):
 class Guesser:
     def __init__(self, graph: Graph) -> None:
         self._graph, self._bits = graph, graph.bits
-        categories = [feature for feature in graph.features if isinstance(feature, Category)]
-        self._plain = sum(self._bits.of(one, (ABSENT, COPIED)) for one in categories)
+        self._plain = sum(self._bits.of(one, (ABSENT, COPIED)) for one in graph.features)
         self._terms_of: dict[int, set[Any]] = {}
         """For a label, the words that all its rows have, and only they; failing that, the runs."""
         self._elusive = 0

@@ -14,6 +14,8 @@ _SUITING_A_SOUND = re.compile(
     r"|[wzsvk]e?|[всо]|во|со|об) )$"
 )
 """Words that may change with the next word's first sound. Conflicts bring others to light."""
+SEVERAL_PLURALS = re.compile("[ąćęłńśźżčřšžěůėįųāīțșа-я\u0621-\u064a]")
+"""Letters of the languages in which a noun has other forms after 2 and after 5."""
 _VOWELS = "aeiouæøœıαεηιουωаеиоуыэюяіїє"
 
 
@@ -54,11 +56,11 @@ def first_word(element: str) -> Hashable:
 
 
 def plural_category(element: str) -> Hashable:
-    """As in the Slavic languages: 21 is like 1, and 22 like 2."""
+    """As in the Slavic languages. In some of those 21 is like 1 and 22 like 2, in others not."""
     number = abs(number_in(element) or 0)
-    if 10 < number % 100 < 20:
+    if number % 10 not in (1, 2, 3, 4) or 10 < number % 100 < 20:
         return "many"
-    return "one" if number % 10 == 1 else "few" if number % 10 in (2, 3, 4) else "many"
+    return "one" if number % 10 == 1 else "few", number > 20
 
 
 def weekday(element: str) -> Hashable:

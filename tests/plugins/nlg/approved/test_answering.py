@@ -66,7 +66,7 @@ def test_spare_answers_test_a_frequent_value_and_then_end():
     mrs = [parse_mr(f"f(a={a})") for a in 10 * ["Ely", "Eye", "Earth"]]
     (choice,) = Chooser(mrs).choose(Wording.of(rows), 5)
     assert (mrs[choice.index].items[0].value, choice.serves) == ("Earth", 0)
-    assert choice.sentences == {"To {a}.": 30}
+    assert Chooser(mrs).serves(Wording.of(rows)) == {"To {a}.": 30}
 
 
 def test_a_review_names_new_sentences_missing_values_and_clashes():

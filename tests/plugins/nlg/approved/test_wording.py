@@ -58,6 +58,12 @@ REASONS = [
         ([("f(p=1200.5)", "It is €1,200.50.")], "f(p=3.2)", "It is €3.20."),
         ([("f(n=2041)", "Pay INV2041.")], "f(n=3117)", "Pay INV3117."),
         ([("f(c=東京;n=3)", "東京まで3分です。")], "f(c=大阪;n=25)", "大阪まで25分です。"),
+        (
+            [("f(t=Kim;t=Emma)", "Read “Kim” and “Emma”.")],
+            "f(t=Ada;t=Cal)",
+            "Read “Ada” and “Cal”.",
+        ),
+        ([("f(n=3)", "Są 3 wolne stoły.")], "f(n=4)", "Są 4 wolne stoły."),
         ([("f(n=Will)", "Will, it will rain.")], "f(n=Ada)", "Ada, it will rain."),
     ],
 )
@@ -79,6 +85,8 @@ def test_a_sentence_serves_other_values(rows, mr, text):
         (LISTS, "late(item=Jug;item=Lid;day=Friday)"),
         (LISTS, "late(item=Jug;item=Lid;item=Cup)"),
         (LISTS, "late(item='Jug, large')"),
+        (LISTS, "late(item='Jug and Lid';day=Friday)"),
+        ([("f(n=3)", "Są 3 wolne stoły.")], "f(n=5)"),
         (REASONS, "refund(order=7;reason=lost)"),
         (REASONS[:1], "refund(order=7;reason=cancelled)"),
         ([("f(why=wx)", "Bad weather.")], "f(why=cs)"),
@@ -110,6 +118,25 @@ def test_linked_triples_keep_their_facts_apart():
     assert says(rows, triples("Utah", "Chad", "Chad")) == "Utah is in Chad, which Ada leads."
     assert says(rows, triples("Utah", "Chad", "Utah")) is None
     assert says(rows, triples("Utah", "Chad", "Mali")) is None
+
+
+def test_a_quoted_list_of_any_length_shares_its_sentences_proof():
+    rows = [
+        ("f(t=Kim;t=Emma;day=Monday)", "We have “Kim” and “Emma”. Come on Monday."),
+        ("f(t=Kim;t=Emma;t=Ada)", "We have “Kim”, “Emma” and “Ada”."),
+    ]
+    said = says(rows, "f(t=Cal;t=Kim;t=Ada;day=Friday)")
+    assert said == "We have “Cal”, “Kim” and “Ada”. Come on Friday."
+
+
+def test_variants_of_a_sentence_share_what_may_follow_them():
+    rows = [
+        ("f(far=no;tel=5522)", "Bring it back. Ring 5522."),
+        ("f(far=no;ask=Ada)", "Bring it back. Ask Ada."),
+        ("f(far=no;big=yes)", "Cart it back."),
+        ("f(far=yes)", "Post it back."),
+    ]
+    assert says(rows, "f(far=no)") == "Bring it back."
 
 
 def test_the_later_of_two_rows_for_one_input_counts():
