@@ -43,6 +43,7 @@ def python(folder, *arguments, stdin=None, **env):
     return [int(count) for count in re.findall(r"(\d+) of \d+ runs to do", done.stderr)]
 
 
+@pytest.mark.slow
 def test_the_notebook_of_the_docs_runs_resumes_and_notices_an_edit(tmp_path):
     assert python(tmp_path, "-c", NOTEBOOK, stdin=json.dumps([CELL]), PYTHONHASHSEED="1") == [6]
     edited = CELL.replace("collect(visit, policy)", "collect(visit, training.expert)")
@@ -59,6 +60,7 @@ def test_the_notebook_of_the_docs_runs_resumes_and_notices_an_edit(tmp_path):
     assert arm.startswith('# Put "strategy forgetful" in a plugin file')
 
 
+@pytest.mark.slow
 def test_a_script_needs_no_guard_for_its_main_part(tmp_path):
     (tmp_path / "script.py").write_text(CELL.replace("[0, 1, 2]", "[0]").replace(": 2,", ": 0,"))
     assert python(tmp_path, "script.py") == [2]

@@ -99,6 +99,7 @@ def test_only_what_a_change_can_affect_is_run_again(finished, file, old, new, re
     assert sum(line.endswith("(finished)") for line in listed) == reused
 
 
+@pytest.mark.slow
 def test_old_results_are_kept_and_a_damaged_run_is_done_again(lab):
     lab.write("")
     lab.run()
@@ -147,6 +148,7 @@ def test_an_arm_s_file_gives_the_same_runs_from_any_folder(finished, tmp_path):
         assert "warning" not in done.stderr
 
 
+@pytest.mark.slow
 def test_waiting_costs_no_cpu_time_and_the_expert_can_be_an_arm(lab):
     lab.write(
         '[[arm]]\nname = "sleepy"\nstrategy = { name = "scripted", act = "sleep" }\n'
@@ -159,6 +161,7 @@ def test_waiting_costs_no_cpu_time_and_the_expert_can_be_an_arm(lab):
     assert {row["hits"] for row in select(lab.rows(), arm="expert")} == {"100.0"}
 
 
+@pytest.mark.slow
 def test_arms_that_differ_in_their_decoder_share_training_unless_it_validates(lab):
     arms = '[[arm]]\nname = "lols"\n[[arm]]\nname = "dagger"\nstrategy.name = "dagger"\n'
     lab.env["TOY_LOSSES"] = "1"

@@ -55,6 +55,7 @@ def test_records_name_the_neural_libraries():
     assert {"torch", "transformers"} <= versions().keys()
 
 
+@pytest.mark.slow
 def test_a_corpus_and_a_reward_may_be_given_in_python(tmp_path, monkeypatch):
     monkeypatch.setattr(figures, "_saved", lambda *_: [])
     rows = open_corpus("demo-tagging").splits["train"]
@@ -79,6 +80,7 @@ def test_two_corpora_need_two_names(tmp_path):
         run({"data": [FERRIES, attrs.evolve(FERRIES)]}, tmp_path)
 
 
+@pytest.mark.slow
 def test_the_checker_sees_only_the_outputs_that_are_kept(monkeypatch):
     checked = []
 
@@ -97,6 +99,7 @@ def test_the_checker_sees_only_the_outputs_that_are_kept(monkeypatch):
     assert result.record.doubts["test"][0] == ["hm"]
 
 
+@pytest.mark.slow
 def test_the_expert_arm_works_for_a_pretrained_model(tmp_path, caplog):
     settings = {**tiny_settings(save_tiny_model(tmp_path)), "baseline.name": "expert"}
     (corpus,), resolved = configure(FERRIES, settings)

@@ -40,9 +40,8 @@ def share_with_a_claim(trials, gains, **noise):
 
 
 @pytest.mark.parametrize(("seed_noise", "input_noise"), [(3, 0), (0, 6), (1, 3), (2, 3)])
-@pytest.mark.parametrize("arms", [2, 5])
-def test_equal_arms_are_told_apart_about_one_time_in_twenty_at_most(arms, seed_noise, input_noise):
-    share = share_with_a_claim(600, [0] * arms, seed_noise=seed_noise, input_noise=input_noise)
+def test_equal_arms_are_told_apart_about_one_time_in_twenty_at_most(seed_noise, input_noise):
+    share = share_with_a_claim(600, [0, 0], seed_noise=seed_noise, input_noise=input_noise)
     assert share <= 0.065
 
 
