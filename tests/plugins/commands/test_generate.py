@@ -66,7 +66,12 @@ def test_a_failed_or_interrupted_train_leaves_the_model_untouched(il_nlg, model,
         assert "Traceback" not in process.communicate()[1]
     assert process.returncode != 0
     assert out.read_bytes() == model.read_bytes()
-    assert {path.name for path in tmp_path.iterdir()} == {"model", "pairs.csv"}
+    # The model so far is kept beside it, if there was one by then.
+    assert {path.name for path in tmp_path.iterdir()} <= {
+        "model",
+        "pairs.csv",
+        "model.unfinished-1",
+    }
 
 
 def test_each_line_is_answered_as_it_arrives(model):
