@@ -30,7 +30,7 @@ WIDTH, HEIGHT, LINE_HEIGHT = 4.0, 2.7, 0.16
 LEGEND_KEY = 0.65
 """These are in inches. The last is the room for a legend's sample of a line, with its padding."""
 FONT_SIZE = 9
-MAX_LINEAR_RATIO = 20
+MAX_LINEAR_RATIO = 10
 """An axis is logarithmic if its greatest value is more than so many times its least."""
 STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",

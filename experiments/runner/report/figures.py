@@ -108,7 +108,7 @@ def _intervals(board: Leaderboard) -> Iterator[Drawing]:
     labels = {one.arm: drawing.wrapped(board.label(one), WIDTH - SCORE_WIDTH) for one in entries}
     ends = {entry.arm: interval(entry.headline).ends(*limits) for entry in entries}
     # In lines of text: an arm has its name, and under that its interval.
-    heights = {arm: label.count("\n") + 2.2 for arm, label in labels.items()}
+    heights = {arm: label.count("\n") + 2.4 for arm, label in labels.items()}
     figures = math.ceil(sum(heights.values()) * LINE_HEIGHT / MAX_HEIGHT)
     count = math.ceil(len(entries) / figures)
     score = f"{board.split.capitalize()} {board.metric}"
@@ -124,7 +124,8 @@ def _intervals(board: Leaderboard) -> Iterator[Drawing]:
         axes.update_datalim([(end, 0) for pair in ends.values() for end in pair])
         for entry, bottom in zip(some, bottoms, strict=True):
             style = styles.get(entry.arm, {"color": COLOURS[-1], "marker": "."})
-            _add_interval(axes, entry, labels[entry.arm], ends[entry.arm], bottom - 0.6, style)
+            _add_interval(axes, entry, labels[entry.arm], ends[entry.arm], bottom - 0.65, style)
+            axes.axhline(bottom, color=drawing.INK, alpha=0.25, linewidth=0.5)
         view = drawing.within(axes.get_xlim(), limits)
         axes.set(xlim=view, ylim=(bottoms[-1], 0), yticks=[], xlabel=score)
         axes.spines["left"].set_visible(False)
@@ -142,8 +143,8 @@ def _add_interval(
     axes.errorbar(mean, row, xerr=reach, capsize=2, **{**style, "linestyle": ""})
     axes.plot(seeds, [row] * len(seeds), "|", color=style["color"], markersize=9, alpha=0.5)
     above: Style = {"transform": axes.get_yaxis_transform(), "va": "bottom"}
-    axes.text(0, row - 0.45, label, **above)
-    axes.text(1, row - 0.45, f"{mean:z.2f}", ha="right", **above)
+    axes.text(0, row - 0.5, label, **above)
+    axes.text(1, row - 0.5, f"{mean:z.2f}", ha="right", **above)
 
 
 def _curves(board: Leaderboard) -> Iterator[Drawing]:

@@ -43,7 +43,7 @@ def details(board: Leaderboard) -> list[str]:
     gaps = sorted(one.detectable for one in board.tests if one.detectable)
     if gaps:
         span = " to ".join(dict.fromkeys([f"{gaps[0]:.2f}", f"{gaps[-1]:.2f}"]))
-        found.append(f"Where they found no difference, the tests could have detected {span}.")
+        found.append(f"The inconclusive tests could have detected a gap of {span}.")
     for shortage in dict.fromkeys(one.shortage for one in board.tests if one.shortage):
         found.append(f"There are {shortage} to tell what gap the tests may have missed.")
     return found
@@ -72,7 +72,7 @@ def _lead(board: Leaderboard, peers: Standings) -> str:
     leaders = peers.leaders
     names = _listed([_name(board, entry) for entry in leaders])
     place = "ranks first" if len(leaders) == 1 else "tie for first"
-    aside = ", the expert aside" if peers.experts else ""
+    aside = ", the expert aside" if peers.entries[0].is_expert else ""
     said = (
         f"{names} {place} on validation{aside}, with {validation(leaders[0]):z.2f} {board.metric}"
     )

@@ -1,29 +1,34 @@
 """Sets a table in LaTeX so that it fits the line, with no package but booktabs.
 
-A table that is too wide gets headings of two lines, and its long names wrap. Columns that still
-don't fit go into a further tabular, under the same names.
+A table that is too wide gets a smaller font and headings of two lines, and its long names wrap.
+Columns that still don't fit go into a further tabular, under the same names.
 """
 
 import itertools
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from il_nlg.experiments.runner.report.typeset import CODE, MINUS, Cell, ReportTable, set_prose
 
 # Widths are in ems of the table's font.
-LINE = 41.0
-"""16 cm, in a document of 12 pt."""
+USUAL_LINE, TIGHT_LINE = 45.0, 49.0
+"""16 cm in a document of 11 pt, where a tight table has a smaller font."""
 USUAL_PADDING, TIGHT_PADDING = 1.35, 0.8
 """On both sides of a column together."""
 LEAST_WRAPPED = 10.5
 """No column is made to wrap at less than this."""
-INTERVAL_SCALE, BOLD_SCALE = 0.85, 1.15
+INTERVAL_SCALE, BOLD_SCALE = 0.92, 1.15
 NARROW, WIDE = set(" .,:;'()[]fijlt"), set(f"=+<>±%&@#mw{MINUS}")
 UNBROKEN = 12
 """In a column that wraps, a longer run of letters may be broken."""
 
+_GREEK = "αβγδεζηθικμνξπρστυφχψω"
+"""Settings are often named so, and pdflatex has these letters only in formulas."""
 _ESCAPES = str.maketrans(
     {
+        **{one: f"$\\{unicodedata.name(one).split()[-1].lower()}$" for one in _GREEK},
+        "λ": r"$\lambda$",  # Unicode spells it "lamda".
         **{character: f"\\{character}" for character in "&%$#_{}"},
         **{character: f"{{{character}}}" for character in "[]*"},
         "\\": r"\textbackslash{}",
@@ -38,7 +43,7 @@ _ESCAPES = str.maketrans(
         "“": "``",
         "”": "''",
         "`": r"\textasciigrave{}",
-        "\N{ZERO WIDTH SPACE}": r"\allowbreak{}",
+        "\N{ZERO WIDTH SPACE}": r"\penalty100{}",  # A break, where no space will do.
         MINUS: "$-$",
     }
 )
@@ -46,12 +51,12 @@ _ESCAPES = str.maketrans(
 
 def latex(table: ReportTable) -> str:
     columns = range(len(table.header))
-    if sum(_column_width(table, n, stacked=False) + USUAL_PADDING for n in columns) <= LINE:
+    if sum(_column_width(table, n, stacked=False) + USUAL_PADDING for n in columns) <= USUAL_LINE:
         body = _tabular(table, columns, tight=False)
     else:
         tabulars = (_tabular(table, part, tight=True) for part in _parts(table))
-        padding = f"\\setlength{{\\tabcolsep}}{{{TIGHT_PADDING / 2}em}}\n"
-        body = padding + "\\par\\medskip\n".join(tabulars)
+        opening = f"\\footnotesize\\setlength{{\\tabcolsep}}{{{TIGHT_PADDING / 2}em}}\n"
+        body = opening + "\\par\\medskip\n".join(tabulars)
     return (
         "% Needs \\usepackage{booktabs}\n\\begin{table*}\n\\centering\\small\n"
         f"{body}\\caption{{{_set(Cell(table.full_caption))}}}\n\\end{{table*}}\n"
@@ -97,7 +102,7 @@ def _width(text: str) -> float:
     def of(character: str) -> float:
         if character.isupper() or character in WIDE:
             return 0.8
-        return 0.36 if character in NARROW else 0.52
+        return 0.33 if character in NARROW else 0.52
 
     return sum(map(of, text))
 
@@ -128,7 +133,7 @@ def _parts(table: ReportTable) -> list[list[int]]:
     names = list(itertools.takewhile(lambda n: table.header[n].side == "l", columns))
     parts = [names]
     for column in columns[len(names) :]:
-        if parts[-1] != names and sum(map(least, [*parts[-1], column])) > LINE:
+        if parts[-1] != names and sum(map(least, [*parts[-1], column])) > TIGHT_LINE:
             parts.append(names)
         parts[-1] = [*parts[-1], column]
     return parts
@@ -137,13 +142,13 @@ def _parts(table: ReportTable) -> list[list[int]]:
 def _tabular(table: ReportTable, columns: Sequence[int], tight: bool) -> str:
     specifiers = {n: table.header[n].side for n in columns}
     widths = {n: _column_width(table, n) for n in columns}
-    room = LINE - TIGHT_PADDING * len(columns)
+    room = TIGHT_LINE - TIGHT_PADDING * len(columns)
     wrapped = []
     if tight and sum(widths.values()) > room:
         wrapped = [n for n in columns if _may_wrap(table, n)]
     for column in wrapped:
         # These share what the others leave of the line, however long the reader's line is.
-        taken = LINE - room + sum(widths[n] for n in columns if n not in wrapped)
+        taken = TIGHT_LINE - room + sum(widths[n] for n in columns if n not in wrapped)
         specifiers[column] = rf"p{{\dimexpr(\linewidth-{taken:.1f}em)/{len(wrapped)}\relax}}"
     # In the last column, \raggedright would take \\ for a line break.
     end = r"\tabularnewline" if columns[-1] in wrapped else r"\\"

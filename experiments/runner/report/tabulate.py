@@ -153,7 +153,8 @@ def _scores(board: Leaderboard, subset: str, summary: Summary) -> ReportTable:
     if first.valid:
         caption += f" Arms are ranked by validation {board.metric}."
     if winners:
-        caption += " Bold is the first place."
+        aside = ", the expert aside" if any(entry.is_expert for entry in entries) else ""
+        caption += f" Bold is the first place{aside}."
     if focus.epoch == "best":
         caption += " Each run is taken at the epoch that validates best."
     if letters:

@@ -18,7 +18,7 @@ from il_nlg.experiments.runner.store.summary import ShownInput, ShownOutput, Sub
 
 SMALL = ["seeds=[0,1]", "epochs=2", "split.train_rows=40", 'grid.expert.quality=["bad"]']
 LOLS = "lols, quality=bad, roll_in=learned, expert_probability=0.5"
-LONG = "LOLS with a learned roll-in, mixed roll-outs, sequence correction and " + "w_" * 25
+LONG = "LOLS with a learned roll-in, mixed roll-outs, β, λ, sequence correction and " + "w_" * 25
 INPUTS = [
     ShownInput("a()", ["Oak Inn is a nice pub."]),
     ShownInput("b()", ["It's a pub, and nice."]),
@@ -219,6 +219,7 @@ def test_a_phone_shows_the_verdicts_and_whole_names(tied, visit):
         "all => all.map((one) => one.scrollWidth - one.clientWidth)"
     )
     assert set(overflows) == {0}
+    assert LONG in page.locator(".example").first.inner_text()
     for figure in page.locator(".pictures figure").all():
         assert LONG.replace(" ", "") in "".join(drawn_text(figure)).replace(" ", "")
         assert figure.locator("svg").evaluate(
@@ -247,7 +248,7 @@ def test_one_arm_cannot_differ_and_the_page_says_so(tied, visit):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH")
-@pytest.mark.parametrize("size", [10, 12])
+@pytest.mark.parametrize("size", [10, 11])
 def test_latex_tables_fit_in_16_cm(parsed, scored, publish, tmp_path, size):
     metrics = ("uas", "bleu", "rouge", "nist", "err", "unjudged", "dangling", "loops")
     every = attrs.evolve(scored("", [1]).focus, pairs="all")

@@ -82,7 +82,7 @@ def test_no_difference_comes_with_the_gap_that_could_have_been_detected(arm):
     (board,) = boards(arm("top", 70, 50), arm("same", 65, 50), arm("low", 1, 1), arm("two", 1, 50))
     same, low, twin = board.comparisons
     assert str(same).endswith(f"could have detected {same.detectable:.2f})")
-    assert details(board)[-1].endswith(f"could have detected {same.detectable:.2f}.")
+    assert details(board)[-1].endswith(f"could have detected a gap of {same.detectable:.2f}.")
     assert same.detectable > same.gap.margin
     assert (low.detectable, twin.detectable) == (None, None)
     assert twin.verdict == "identical scores"

@@ -2,6 +2,7 @@
 // holds the state of the controls, so that a link, a reload and the Back button all give the same
 // view. Links within the page change only the fragment, and so leave the view as it is.
 const PAGE = 10;
+const PIXELS_PER_LETTER = 8;
 
 function add(parent, tag, text = "", className = "") {
   const element = parent.appendChild(document.createElement(tag));
@@ -74,11 +75,15 @@ function drawAligned(parent, input, references, lines, paired) {
   const wanted = references.map((reference) => reference.split(" "));
   const outputs = lines.map((line) => line.text.split(" "));
   const hasHeads = wanted[0].every((token) => /^\d+:/.test(token));
+  // Long names would crowd out the words, so they then stand above the table, under numbers.
+  const crowded = lines.some((line) => line.names.length * PIXELS_PER_LETTER > parent.clientWidth / 3);
+  const labels = lines.map((line, number) => (crowded ? `output ${number + 1}` : line.names));
+  if (crowded) lines.forEach((line, number) => add(parent, "div", `${labels[number]}: ${line.names}`, "key"));
   const rows = [
     ...(hasHeads ? [["", words.map((_, place) => `${place + 1}`), "key"]] : []),
     ["", words, "input"],
     ...wanted.map((tokens) => ["reference", tokens, "reference"]),
-    ...lines.map((line, number) => [line.names, outputs[number], "output", line.wrong]),
+    ...lines.map((line, number) => [labels[number], outputs[number], "output", line.wrong]),
   ];
   const box = add(parent, "div", "", "scrolls");
   const addTable = () => {
