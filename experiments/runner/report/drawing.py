@@ -103,10 +103,11 @@ def wrapped(name: str, inches: float) -> str:
 
 
 def _inches(text: str) -> float:
-    # Our font lacks the East Asian characters, which are as wide as a W.
+    # Our font lacks the East Asian characters, which the reader's draws as wide as a W.
     stand_in = "".join("W" if unicodedata.east_asian_width(one) in "WF" else one for one in text)
     font, measure = FontProperties(size=FONT_SIZE), text_to_path.get_text_width_height_descent
-    return float(max(measure(line, font, False)[0] for line in stand_in.split("\n"))) / 72
+    lines = {*text.split("\n"), *stand_in.split("\n")}
+    return float(max(measure(line, font, False)[0] for line in lines)) / 72
 
 
 def add_legend(figure: Figure, handles: Mapping[str, Any]) -> None:

@@ -128,6 +128,7 @@ def _intervals(board: Leaderboard) -> Iterator[Drawing]:
             axes.axhline(bottom, color=drawing.INK, alpha=0.25, linewidth=0.5)
         view = drawing.within(axes.get_xlim(), limits)
         axes.set(xlim=view, ylim=(bottoms[-1], 0), yticks=[], xlabel=score)
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         axes.spines["left"].set_visible(False)
         axes.grid(axis="x")
         ranks = f"arms {first + 1} to {first + len(some)} of {len(board.entries)}"

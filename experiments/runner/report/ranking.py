@@ -119,7 +119,8 @@ class Standings:
     @property
     def contenders(self) -> list[Entry]:
         """Those that have a validation score, but for the expert, which sees the references."""
-        return [entry for entry in self.entries if entry.valid and not entry.is_expert]
+        scored = (entry for entry in self.entries if not math.isnan(validation(entry)))
+        return [entry for entry in scored if not entry.is_expert]
 
     @property
     def leaders(self) -> list[Entry]:
@@ -140,7 +141,8 @@ class Standings:
 
 
 def validation(entry: Entry) -> float:
-    return entry.valid[entry.focus.metric]
+    """NaN for an arm that has no validation score."""
+    return entry.valid.get(entry.focus.metric, math.nan)
 
 
 @attrs.frozen
@@ -286,7 +288,7 @@ def _size(entry: Entry) -> float:
 
 def _rank(entry: Entry) -> tuple[float, float]:
     """Test scores play no part, so an arm without validation outputs comes last."""
-    if not entry.valid:
+    if math.isnan(validation(entry)):
         return -_size(entry), math.inf
     lower = entry.focus.metric in entry.lower_is_better
     return -_size(entry), validation(entry) if lower else -validation(entry)

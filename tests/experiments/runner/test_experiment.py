@@ -9,6 +9,7 @@ from il_nlg.core import InputError, Layer
 from il_nlg.experiments.runner.plan.experiment import SHIPPED, read_experiment
 from il_nlg.experiments.runner.plan.fingerprints import _sources_digest
 from il_nlg.experiments.runner.plan.runs import plan
+from il_nlg.experiments.runner.store.summarise import _recipe
 
 HEAD = 'data = "demo-tagging"\npreset = "paper"\n'
 
@@ -110,6 +111,15 @@ def test_corpora_come_as_lists_and_paths_are_relative_to_the_file(read, tmp_path
     given = read(HEAD, data=["demo, tv", "e2e"])
     assert [name for name, _ in given.data] == ["demo", "tv", "e2e"]
     assert given.name == "e-demo-tv-e2e"
+
+
+def test_an_arm_s_file_finds_a_model_s_folder_from_anywhere(read, tmp_path, monkeypatch):
+    pytest.importorskip("transformers")
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine").mkdir()
+    experiment = read('preset = "pretrained"\nlearner.model = "mine"')
+    recipe = _recipe(experiment, experiment.arms[0], plan(experiment).runs[0], [])
+    assert recipe["learner.model"] == str(tmp_path / "mine")
 
 
 def test_a_file_saved_on_windows_reads_the_same(read):

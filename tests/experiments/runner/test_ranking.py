@@ -1,5 +1,6 @@
 """Which arms are compared, in which families, and what is said of them."""
 
+import math
 from pathlib import Path
 
 import pytest
@@ -67,6 +68,11 @@ def test_a_tie_on_validation_is_not_broken_by_the_test_scores(arm):
         in (headlines(board)[0])
     )
     assert boards(arm("aa", 70, 10), arm("bb", 70, 90))[0].winners == set()
+
+
+def test_an_arm_whose_score_is_not_a_number_ranks_last(arm):
+    (board,) = boards(arm("broken", math.nan, 1), arm("top", 70, 70), arm("low", 1, 1))
+    assert (board.winners, board.entries[-1].arm) == ({"top"}, "broken")
 
 
 def test_lower_can_be_better_and_one_seed_proves_nothing(arm):
