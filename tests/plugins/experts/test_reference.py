@@ -18,7 +18,7 @@ from tests.ferries import ferry_pairs, groundwork_for
         ("say(a=X;b=Y)", "X is fine, and so is Y", "[a: <a> is fine ,] [b: and so is <b>]"),
         ("say(a=X;zzz=no)", "here is X", "[a: here is <a>]"),
         ("ask(dogs=yes;dogs=no)", "do you have dogs", "[dogs=yes: do you have dogs]"),
-        ("bye()", "see you", "[(act): see you]"),
+        ("bye()", "see you", "[the act bye: see you]"),
     ],
 )
 def test_naive_alignment(mr, text, expected):
