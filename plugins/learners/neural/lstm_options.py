@@ -3,7 +3,7 @@
 import attrs
 
 from il_nlg.core import option
-from il_nlg.plugins.learners.neural.torch_learner import DEVICE_HELP
+from il_nlg.plugins.networks.devices import DEVICE_HELP
 
 UNVALIDATED_ROUNDS = 4
 """Until then, a policy that validates well has been lucky rather than well trained."""

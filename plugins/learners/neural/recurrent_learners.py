@@ -10,7 +10,8 @@ from il_nlg.core import Array, Examples, Fitting, Saved, Scorer, System
 from il_nlg.plugins.kit import Updater
 from il_nlg.plugins.learners.neural.lstm_options import UNVALIDATED_ROUNDS, LstmOptions
 from il_nlg.plugins.learners.neural.sequences import Sequences
-from il_nlg.plugins.learners.neural.torch_learner import TorchLearner, device_for
+from il_nlg.plugins.learners.neural.torch_learner import TorchLearner
+from il_nlg.plugins.networks.devices import device_for
 
 if TYPE_CHECKING:
     from il_nlg.plugins.learners.neural.networks import Network, Sizes

@@ -1,15 +1,11 @@
 """What the learners that need torch share. They import it late, so that they can be listed."""
 
-import importlib.util
-import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
-from il_nlg.core import Array, Examples, Fitting, InputError, Learner, Scorer, System
-
-DEVICE_HELP = "cpu, cuda, cuda:N or mps; auto takes a CUDA GPU if there is one"
-INSTALL_ADVICE = 'run pip install ".[neural]" in the clone of il-nlg'
+from il_nlg.core import Array, Examples, Fitting, Learner, Scorer, System
+from il_nlg.plugins.networks.devices import check_set_up, device_for
 
 
 class TorchLearner(Learner):
@@ -17,11 +13,7 @@ class TorchLearner(Learner):
     device: str
 
     def check_set_up(self, *libraries: str) -> None:
-        for library in libraries:
-            if not importlib.util.find_spec(library):
-                raise InputError(f"the neural learners need {library}: {INSTALL_ADVICE}")
-        if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", self.device):
-            raise InputError(f"device must be auto, cpu, cuda, cuda:N or mps, not {self.device!r}")
+        check_set_up("the neural learners need", self.device, *libraries)
 
     def gpus(self) -> int:
         import torch
@@ -45,17 +37,3 @@ class TorchLearner(Learner):
     def fit_with(
         self, system: System, data: Sequence[Any], start: Any, fitting: Fitting
     ) -> Scorer: ...
-
-
-def device_for(name: str, *, strict: bool = False) -> Any:
-    """The device asked for. If it is not there: InputError or, unless `strict`, the default."""
-    import torch
-
-    present = [*(f"cuda:{number}" for number in range(torch.cuda.device_count())), "cpu"]
-    if torch.backends.mps.is_available():
-        present.append("mps")
-    wanted = {"auto": present[0], "cuda": "cuda:0"}.get(name, name)
-    if strict and wanted not in present:
-        listed = ", ".join(present)
-        raise InputError(f"learner.device: this machine has {listed}, and no {wanted!r}")
-    return torch.device(wanted if wanted in present else present[0])

@@ -10,9 +10,11 @@ import numpy as np
 import torch
 
 from il_nlg.core import InputError
-from il_nlg.plugins.learners.neural.pretrained import hub, packing, t5_steps
+from il_nlg.plugins.learners.neural.pretrained import packing, t5_steps
 from il_nlg.plugins.learners.neural.pretrained.transformer import Framing, Transformer
 from il_nlg.plugins.learners.neural.pretrained.transformer_policy import TransformerPolicy
+from il_nlg.plugins.networks import hub
+from il_nlg.plugins.networks.weights import round_as_stored, tensors_of
 from il_nlg.plugins.systems.subword import Prompt
 
 PROBES = (
@@ -29,13 +31,18 @@ class Probe(NamedTuple):
     text: list[int]
 
 
+def source_of(name: str) -> hub.Source:
+    return hub.Source(name, "learner.model", is_encoder_decoder=True)
+
+
 def adopt(name: str, action_count: int, device: torch.device) -> TransformerPolicy:
     """The policy as it would come out of a model file. Raises InputError."""
-    tokenizer, original = hub.fetch_tokenizer(name), hub.fetch_model(name)
-    packing.round_as_stored(packing.tensors_of(original).values())
-    for key, weights in packing.tensors_of(original).items():
+    source = source_of(name)
+    tokenizer, original = source.tokenizer(), source.model(packing.AUTO_CLASS)
+    round_as_stored(tensors_of(original).values())
+    for key, weights in tensors_of(original).items():
         if not weights.isfinite().all():
-            raise hub.refusal(name, f"{key!r} has weights beyond the 16 bits of a model file")
+            raise source.refusal(f"{key!r} has weights beyond the 16 bits of a model file")
     try:
         with hub.quietly():
             network, gap = _nearest_network(original, tokenizer, action_count)
@@ -43,15 +50,15 @@ def adopt(name: str, action_count: int, device: torch.device) -> TransformerPoli
         raise
     except Exception as error:
         cause = hub.cause_of(error)
-        raise _unsupported(name, original, f"running it failed ({cause})") from None
+        raise _unsupported(source, original, f"running it failed ({cause})") from None
     if not gap <= TOLERANCE:
-        raise _unsupported(name, original, f"our log probabilities are {gap:.2g} from its own")
+        raise _unsupported(source, original, f"our log probabilities are {gap:.2g} from its own")
     network.model.to(device)
     return TransformerPolicy(network._replace(tuned=False))
 
 
-def _unsupported(name: str, original: Any, reason: str) -> InputError:
-    return hub.refusal(name, f"this {original.config.model_type} model is not supported: {reason}")
+def _unsupported(source: hub.Source, original: Any, reason: str) -> InputError:
+    return source.refusal(f"this {original.config.model_type} model is not supported: {reason}")
 
 
 def _nearest_network(original: Any, tokenizer: Any, action_count: int) -> tuple[Transformer, float]:

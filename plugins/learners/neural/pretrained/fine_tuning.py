@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from llvmlite.binding import get_host_cpu_features
 
 from il_nlg.core import Fitting, Ragged, System
 from il_nlg.plugins.learners.neural.descent import BETAS, Descent, Minibatches
@@ -16,10 +15,11 @@ from il_nlg.plugins.learners.neural.objectives import (
     expected_cost,
     log_loss,
 )
-from il_nlg.plugins.learners.neural.pretrained.packing import round_as_stored
 from il_nlg.plugins.learners.neural.pretrained.texts import CostedText
 from il_nlg.plugins.learners.neural.pretrained.transformer_policy import TransformerPolicy
 from il_nlg.plugins.learners.neural.targets import Targets
+from il_nlg.plugins.networks.devices import uses_bfloat16
+from il_nlg.plugins.networks.weights import round_as_stored
 
 WARM_UP = 10
 """The updates over which the step grows, while AdamW's estimates are still noise."""
@@ -39,7 +39,7 @@ class FineTuning(Descent):
 
     def __init__(self, learner: Any, system: System, start: TransformerPolicy, seed: int) -> None:
         self._exact = self._working = start.network.copy(torch.float32)
-        if _uses_bfloat16(learner.precision, self._exact.model.device):
+        if uses_bfloat16(learner.precision, self._exact.model.device):
             self._working = start.network.copy(torch.bfloat16)
         super().__init__(learner, system, TransformerPolicy(self._working), seed)
         self.from_untrained = not start.network.tuned
@@ -90,15 +90,6 @@ class FineTuning(Descent):
         targets = Targets.join([text.targets for text in texts])
         losses = objective(Listed.of(targets, logs, column[targets.actions.values]))
         return losses @ tensor(targets.weights).clamp(-HEAVIEST, HEAVIEST)
-
-
-def _uses_bfloat16(precision: str, device: torch.device) -> bool:
-    """By default only where the processor has it. Emulated, it is slower than float32."""
-    if precision != "auto":
-        return precision == "bfloat16"
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and get_host_cpu_features().get("avx512bf16", False)
 
 
 def fit(

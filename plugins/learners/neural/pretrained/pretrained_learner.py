@@ -1,16 +1,16 @@
 """The learner `pretrained`."""
 
-import os
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import attrs
 
-from il_nlg.core import Array, Examples, Fitting, Saved, Scorer, System, usable_cores
+from il_nlg.core import Array, Examples, Fitting, Saved, Scorer, System
 from il_nlg.plugins.kit import Updater
 from il_nlg.plugins.learners.neural.pretrained.pretrained_options import PretrainedOptions
 from il_nlg.plugins.learners.neural.pretrained.texts import CostedText, costed_texts
-from il_nlg.plugins.learners.neural.torch_learner import TorchLearner, device_for
+from il_nlg.plugins.learners.neural.torch_learner import TorchLearner
+from il_nlg.plugins.networks.devices import device_for, set_threads
 
 
 @attrs.frozen(slots=False)
@@ -29,9 +29,9 @@ class Pretrained(TorchLearner, PretrainedOptions):
         return {}
 
     def tokenizer(self) -> str:
-        from il_nlg.plugins.learners.neural.pretrained.hub import fetch_tokenizer
+        from il_nlg.plugins.learners.neural.pretrained.adopting import source_of
 
-        return fetch_tokenizer(self.model).backend_tokenizer.to_str()
+        return source_of(self.model).tokenizer().backend_tokenizer.to_str()
 
     def encode_weighted(
         self, system: System, examples: Examples, weights: Array
@@ -41,7 +41,7 @@ class Pretrained(TorchLearner, PretrainedOptions):
     def fit_with(self, system: System, data: Sequence[Any], start: Any, fitting: Fitting) -> Scorer:
         from il_nlg.plugins.learners.neural.pretrained import adopting, fine_tuning
 
-        self._set_threads()
+        set_threads(self.threads)
         device = device_for(self.device, strict=True)
         start = start or adopting.adopt(self.model, system.action_count, device)
         texts = [text for part in data for text in part]
@@ -50,7 +50,7 @@ class Pretrained(TorchLearner, PretrainedOptions):
     def updater(self, system: System, start: Any, seed: int) -> Updater:
         from il_nlg.plugins.learners.neural.pretrained.fine_tuning import FineTuning
 
-        self._set_threads()
+        set_threads(self.threads)
         return FineTuning(self, system, start, seed)
 
     def save(self, policy: Any) -> Saved:
@@ -61,13 +61,7 @@ class Pretrained(TorchLearner, PretrainedOptions):
     def load(self, system: System, saved: Saved) -> Scorer:
         from il_nlg.plugins.learners.neural.pretrained import packing, transformer_policy
 
-        self._set_threads()
+        set_threads(self.threads)
         network = packing.unpack(saved, system.action_count)
         network.model.to(device_for(self.device))
         return transformer_policy.TransformerPolicy(network)
-
-    def _set_threads(self) -> None:
-        import torch
-
-        share = os.environ.get("OMP_NUM_THREADS", "")  # A sweep sets this for each worker.
-        torch.set_num_threads(self.threads or (share.isdigit() and int(share)) or usable_cores())

@@ -5,7 +5,7 @@ from typing import Literal
 import attrs
 
 from il_nlg.core import option
-from il_nlg.plugins.learners.neural.torch_learner import DEVICE_HELP
+from il_nlg.plugins.networks.devices import DEVICE_HELP
 
 DEFAULT_MODEL = "google-t5/t5-small@df1b051c49625cf57a3d0d8d3863ed4d13564fe4"
 

@@ -1,0 +1,1 @@
+"""What the plugins that need torch share: devices, pretrained models, and their stored weights."""
