@@ -1,7 +1,7 @@
 """Checkers: they estimate what is wrong with a text, and so give an output its doubts."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from il_nlg.core.data import Row
@@ -21,8 +21,21 @@ class Checker(Part, ABC):
     judges_outputs: ClassVar[bool] = True
     """If not, a model that names it has no checker."""
 
+    @property
+    def reranks(self) -> bool:
+        """Whether `reranked` may change a text. If so, `predict` pays for doubts too."""
+        return False
+
+    @property
+    def guide(self) -> "Checker":
+        """What a decoder may steer by. If that is only a part, the rest stays impartial."""
+        return self
+
     def learn(self, rows: Sequence[Row], descriptions: Mapping[str, str], seed: int) -> None:
         """Learn from the training rows, and from what the corpus says of its names."""
+
+    def foresee(self, pairs: Iterable[tuple[Any, str]]) -> None:
+        """Told the inputs and texts that it is about to be asked of, to judge them in batches."""
 
     @abstractmethod
     def faults(self, input: Any, text: str) -> list[Fault]:
@@ -36,6 +49,15 @@ class Checker(Part, ABC):
         """The output, with its faults among its doubts."""
         found = (fault.message for fault in self.faults(input, output.text))
         return output._replace(doubts=(*output.doubts, *found))
+
+    def reranked(
+        self, model: Any, inputs: Sequence[Any], doubted: Sequence[Output]
+    ) -> list[Output]:
+        """An output to put first for each input, with its doubts, in place of the doubted one.
+
+        `model` is the `Model` without its checker, from which to get variants.
+        """
+        return list(doubted)
 
     def save(self) -> Saved:
         return Saved({}, {})

@@ -47,6 +47,11 @@ class Model:
         lambda self: self.system.checker if "checker" in self.settings else None, takes_self=True
     )
 
+    @property
+    def reranks(self) -> bool:
+        """Whether its checker may change a text, and not only doubt it."""
+        return bool(self.decoder and self.checker and self.checker.reranks)
+
     def generate(self, inputs: Iterable[Any]) -> list[str]:
         """The output for each input, which may be a line of text. Raises InputError."""
         _refuse_a_single_text(inputs)
@@ -77,8 +82,8 @@ class Model:
 
     def predict(self, inputs: Sequence[Any], jobs: int = 1) -> list[str]:
         """The best that the model can do for each parsed input, even one that `read` refuses."""
-        unchecked = attrs.evolve(self, checker=None)
-        return [outputs[0].text for outputs in unchecked._written(inputs, 1, jobs)]
+        model = self if self.reranks else attrs.evolve(self, checker=None)
+        return [outputs[0].text for outputs in model._written(inputs, 1, jobs)]
 
     def write(self, inputs: Sequence[Any], count: int = 1, jobs: int = 1) -> list[list[Output]]:
         """Like `predict`, but up to `count` outputs for each, with their scores and doubts."""
@@ -87,19 +92,10 @@ class Model:
     def _written(self, inputs: Sequence[Any], count: int, jobs: int) -> Iterator[list[Output]]:
         @blaming_plugins()
         def work(batch: Sequence[Any]) -> list[list[Output]]:
-            if not self.decoder:
-                texts = zip(batch, self.system.decode(self.policy, batch), strict=True)
-                return [
-                    self._doubted(input, [Output(text, text, 0.0, ())]) for input, text in texts
-                ]
-            divided = [self.system.divide(input) for input in batch]
-            parts = list(itertools.chain.from_iterable(divided))
-            found = self.decoder.write(self.system, self.policy, parts, count) if parts else []
-            if len(found) != len(parts) or not all(found):
-                raise PluginError(f"{label(self.decoder)} must give an output for each input")
-            rest = iter(found)
-            shares = ([next(rest) for _ in own] for own in divided)
-            return list(map(self._assembled, batch, divided, shares))
+            found = self._decoded(batch, count)
+            if self.checker:
+                self._judge(self.checker, batch, found)
+            return [outputs[:count] for outputs in found]
 
         _refuse_a_single_text(inputs)
         if self.system.parses_text:
@@ -107,15 +103,38 @@ class Model:
         batches = (inputs[i : i + INPUTS_AT_ONCE] for i in range(0, len(inputs), INPUTS_AT_ONCE))
         return itertools.chain.from_iterable(in_threads(work, batches, jobs))
 
-    def _assembled(
-        self, input: Any, parts: Sequence[Any], outputs: Sequence[list[Output]]
-    ) -> list[Output]:
-        if self.checker and self.system.has_approved_wording(input):
-            return self.system.assemble(input, list(map(self._doubted, parts, outputs)))
-        return self._doubted(input, self.system.assemble(input, outputs))
+    def _decoded(self, inputs: Sequence[Any], count: int) -> list[list[Output]]:
+        if not self.decoder:
+            texts = zip(inputs, self.system.decode(self.policy, inputs), strict=True)
+            return [[Output(text, text, 0.0, ())] for _, text in texts]
+        divided = [self.system.divide(input) for input in inputs]
+        parts = list(itertools.chain.from_iterable(divided))
+        found = self.decoder.write(self.system, self.policy, parts, count) if parts else []
+        if len(found) != len(parts) or not all(found):
+            raise PluginError(f"{label(self.decoder)} must give an output for each input")
+        rest, wholes = iter(found), []
+        for input, own in zip(inputs, divided, strict=True):
+            shares = [next(rest) for _ in own]
+            if self.checker and self._is_judged_in_parts(input):
+                shares = _doubted(self.checker, own, shares)
+            wholes.append(self.system.assemble(input, shares))
+        return wholes
 
-    def _doubted(self, input: Any, outputs: list[Output]) -> list[Output]:
-        return [self.checker.doubted(input, one) for one in outputs] if self.checker else outputs
+    def _is_judged_in_parts(self, input: Any) -> bool:
+        """Approved wording gets no doubt, and is never replaced."""
+        return bool(self.decoder) and self.system.has_approved_wording(input)
+
+    def _judge(self, checker: Checker, inputs: Sequence[Any], found: list[list[Output]]) -> None:
+        """In place: adds the checker's doubts, and puts its choice before a doubted output."""
+        whole = [n for n, input in enumerate(inputs) if not self._is_judged_in_parts(input)]
+        judged = _doubted(checker, [inputs[n] for n in whole], [found[n] for n in whole])
+        for number, outputs in zip(whole, judged, strict=True):
+            found[number] = outputs
+        if self.reranks and (bad := [n for n in whole if found[n][0].doubts]):
+            plain = attrs.evolve(self, checker=None)
+            chosen = checker.reranked(plain, [inputs[n] for n in bad], [found[n][0] for n in bad])
+            for number, best in zip(bad, chosen, strict=True):
+                found[number] = [best, *(one for one in found[number] if one.text != best.text)]
 
     @blaming_plugins()
     def save(self, path: str | Path) -> None:
@@ -130,6 +149,14 @@ class Model:
 
     def _provider(self, kind: str) -> str:
         return Path(get_registry().find(kind, self.settings[kind]["name"]).distribution).name
+
+
+def _doubted(
+    checker: Checker, inputs: Sequence[Any], outputs: Sequence[list[Output]]
+) -> list[list[Output]]:
+    both = list(zip(inputs, outputs, strict=True))
+    checker.foresee([(input, one.text) for input, own in both for one in own])
+    return [[checker.doubted(input, one) for one in own] for input, own in both]
 
 
 def load(path: str | Path) -> Model:

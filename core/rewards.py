@@ -34,14 +34,18 @@ class TextLoss(Loss):
     def loss(self, system: Any, input: Any, text: str) -> float:
         """Lower is better. `text` is what a user would see for the parsed `input`."""
 
+    def losses_of(self, system: Any, pairs: Sequence[tuple[Any, str]]) -> list[float]:
+        """For inputs with their texts. Override this too if a batch is quicker."""
+        return [self.loss(system, input, text) for input, text in pairs]
+
     def losses(self, system: Any, states: States) -> Array:
         known: dict[tuple[int, str], float] = states.batch.cached((TextLoss, id(self)), dict)
         keys = list(zip(states.instances.tolist(), map(repr, system.outputs(states)), strict=True))
         if new := {key: place for place, key in enumerate(keys) if key not in known}:
             inputs = [states.batch.instances[instance].source for instance, _ in new]
             written = system.written(inputs, states[np.array(list(new.values()))])
-            for key, input, output in zip(new, inputs, written, strict=True):
-                known[key] = self.loss(system, input, output.text)
+            pairs = [(input, output.text) for input, output in zip(inputs, written, strict=True)]
+            known.update(zip(new, self.losses_of(system, pairs), strict=True))
         return np.array([known[key] for key in keys], np.float64)
 
 

@@ -45,8 +45,8 @@ class Validation:
         if self.metric:
             return self._by_metric(self.metric, self.decoder, policy)
         if isinstance(loss := self.settings.build("loss"), TextLoss):
-            pairs = zip(self._inputs, self._texts(self.decoder, policy), strict=True)
-            return -float(np.mean([loss.loss(self.system, *pair) for pair in pairs]))
+            pairs = list(zip(self._inputs, self._texts(self.decoder, policy), strict=True))
+            return -float(np.mean(loss.losses_of(self.system, pairs)))
         instances, losses = self._held_out, []
         for first in range(0, len(instances), INPUTS_AT_ONCE):
             states = self._decoded(Batch(instances[first : first + INPUTS_AT_ONCE]), policy)

@@ -10,11 +10,16 @@ import typer
 from il_nlg.core import InputError
 from il_nlg.plugins.formats.console import PluginOption, overrides
 
+ROWS_AT_ONCE = 256
+
 
 def command(
     model: Annotated[Path, typer.Argument(help="A model file.")],
     pairs: Annotated[Path, typer.Argument(help="A table of MRs and texts, whoever wrote them.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Exit with status 2 if any text has a doubt.")
+    ] = False,
     encoding: Annotated[str, typer.Option(help="The table's encoding.")] = "utf-8",
     sheet: Annotated[str, typer.Option(help="The sheet of a workbook.")] = "",
     plugin: PluginOption = None,
@@ -34,7 +39,10 @@ def command(
     rows, doubted = read_pairs(pairs, loaded.system.parse, encoding, sheet), 0
     if loaded.notice:
         print(loaded.notice, file=sys.stderr)
-    for row in rows:
+    for number, row in enumerate(rows):
+        if number % ROWS_AT_ONCE == 0:
+            batch = rows[number : number + ROWS_AT_ONCE]
+            checker.foresee([(one.input, one.reference) for one in batch])
         doubts = [fault.message for fault in checker.faults(row.input, row.reference)]
         doubted += bool(doubts)
         if as_json:
@@ -43,3 +51,5 @@ def command(
         else:
             print(f"{row.origin}: {'; '.join(doubts) or 'no doubts'}")
     print(f"{doubted:,} of {len(rows):,} texts have a doubt", file=sys.stderr)
+    if strict and doubted:
+        raise typer.Exit(2)

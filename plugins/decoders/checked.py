@@ -48,10 +48,10 @@ class Checked(Beam):
         states, scores = super().search(system, policy, start, count)
         if not (self.check_weight and system.checker):
             return states, scores
-        risks = [
-            system.checker.risk(brief.input, system.text(place.words))
-            for brief, place in system.places(states)
-        ]
+        pairs = [(brief.input, system.text(place.words)) for brief, place in system.places(states)]
+        guide = system.checker.guide
+        guide.foresee(pairs)
+        risks = [guide.risk(*pair) for pair in pairs]
         return states, scores - self.check_weight * np.array(risks)
 
     def write(
@@ -62,7 +62,8 @@ class Checked(Beam):
         by_length = sorted(dict.fromkeys(inputs), key=lambda mr: len(system.show(mr)))
         found = narrow._in_batches(system, policy, by_length, count)
         if self.retries and system.checker:
-            faulty = [mr for mr in by_length if system.checker.faults(mr, found[mr][0].text)]
+            guide = system.checker.guide
+            faulty = [mr for mr in by_length if guide.faults(mr, found[mr][0].text)]
             wide = attrs.evolve(narrow, width=WIDENING * self.width, margin=2 * narrow.margin)
             for mr, outputs in wide._in_batches(system, policy, faulty, count).items():
                 if outputs[0].score > found[mr][0].score:

@@ -39,6 +39,7 @@ PRETRAINED = Preset(
     },
     {
         **NEURAL.options,
+        ("loss", "check"): {"impartial": True},
         ("strategy", "min-risk"): {"samples": 4, "batch": 8, "keep": "last"},
         ("strategy", "lols"): {**NEURAL.options["strategy", "lols"], "update_every": 8},
         # Fine-tuning anew for each epoch would take many times as long.

@@ -29,7 +29,7 @@ from il_nlg.experiments.runner.store.records import Epoch, RunResult
 
 Goal = Literal["groundwork", "outputs", "result"]
 Written = Mapping[str, Output]
-"""A policy's output for the `repr` of each input, before the checker has seen it."""
+"""A policy's output by the `repr` of each input. Only a checker that reranks has seen it."""
 
 
 @attrs.frozen(eq=False)
@@ -151,7 +151,8 @@ def _inputs(corpus: Corpus) -> dict[str, Any]:
 def _decode(model: Model, corpus: Corpus, threads: int) -> Written:
     """Decodes each distinct input once."""
     inputs = _inputs(corpus)
-    found = attrs.evolve(model, checker=None).write(list(inputs.values()), 1, threads)
+    model = model if model.reranks else attrs.evolve(model, checker=None)
+    found = model.write(list(inputs.values()), 1, threads)
     return {key: _bare(best) for key, (best, *_) in zip(inputs, found, strict=True)}
 
 
@@ -174,10 +175,13 @@ def _collated(
 
     @functools.cache
     def doubts(key: str, output: Output) -> list[str]:
-        checked = model.checker.doubted(inputs[key], output) if model.checker else output
-        return list(map(str, checked.doubts))
+        if model.checker and not model.reranks:
+            output = model.checker.doubted(inputs[key], output)
+        return list(map(str, output.doubts))
 
     def by_row(written: Written, keys: Sequence[str], kept: bool) -> SplitOutputs:
+        if kept and model.checker:
+            model.checker.foresee([(inputs[key], written[key].text) for key in keys])
         found = (doubts(key, written[key]) for key in keys) if kept else ()
         doubted = {row: some for row, some in enumerate(found) if some}
         return SplitOutputs([written[key].text for key in keys], doubted)

@@ -40,11 +40,18 @@ class Counts(Checker):
         self._learned = training.learn(rows, kinds, seed)
 
     def faults(self, input: AnyMR, text: str) -> list[Fault]:
+        found = (fault for faults in self.findings(input, text).values() for fault in faults)
+        return list(dict.fromkeys(found))
+
+    def findings(self, input: AnyMR, text: str) -> dict[str, list[Fault]]:
+        """The faults, by the name of what found them."""
         analysis = self._analysis(input, text)
         if analysis.reading.is_empty:
-            return [Fault("missing", "the text is empty")]
-        found = [fault for name in DETECTORS for fault, odds in weighed(name, analysis) if odds > 0]
-        return list(dict.fromkeys([*self._impossible_values(input), *found]))
+            return {"empty": [Fault("missing", "the text is empty")]}
+        found = {"impossible": list(self._impossible_values(input))}
+        for name in DETECTORS:
+            found[name] = [fault for fault, odds in weighed(name, analysis) if odds > 0]
+        return found
 
     def risk(self, input: AnyMR, text: str) -> float:
         """Smooth, and near 0 for a right text. It has no bound for a text that runs on."""

@@ -59,3 +59,13 @@ def test_a_malformed_mr_is_refused_with_its_line(model, tmp_path):
 def test_a_model_without_a_check_says_how_to_get_one(tmp_path):
     with pytest.raises(InputError, match=r"checker\.name=counts"):
         verify(saved(tmp_path, preset="paper"), tmp_path / "a.csv", TABLES["plain.csv"])
+
+
+@pytest.mark.parametrize(("texts", "status"), [([RIGHT], 0), ([WRONG, RIGHT], 2)])
+def test_strict_exits_2_for_any_doubt_and_still_prints_each_row(model, tmp_path, texts, status):
+    (path := tmp_path / "a.csv").write_text("mr,text\n" + "".join(f"{MR},{t}\n" for t in texts))
+    app = typer.Typer()
+    app.command()(command)
+    done = CliRunner().invoke(app, [str(model), str(path), "--strict"], catch_exceptions=False)
+    assert (done.exit_code, len(done.stdout.splitlines())) == (status, len(texts))
+    assert CliRunner().invoke(app, [str(model), str(path)]).exit_code == 0

@@ -36,6 +36,8 @@ def test_a_built_in_passes(component):
         pytest.skip("takes minutes, and shares all but its cell with lstm")
     if component.kind != "preset" and component.name in NEED_A_TRANSFORMER:
         pytest.skip("needs a pretrained model; test_pretrained.py checks it with a tiny one")
+    if component.name == "detector":
+        pytest.skip("needs a pretrained model; test_detector.py tries it with a tiny one")
     if component.name in NEED_A_TREEBANK:
         pytest.skip("needs a treebank; test_planning.py checks it with a synthetic one")
     if (component.kind, component.name) == ("learner", "lstm"):
