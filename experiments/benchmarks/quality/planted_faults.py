@@ -28,17 +28,15 @@ from il_nlg.plugins.nlg import (
     protocol_of,
 )
 
-CORPORA = (
-    "demo",
-    "sf-restaurant",
-    "sf-hotel",
-    "laptop",
-    "tv",
-    "bagel",
-    "e2e",
-    "dstc8-restaurants",
-    "dstc8",
-)
+CORPORA = ("sf-hotel", "tv", "e2e", "dstc8-restaurants")
+COLUMNS = {
+    "values cut from the text": "Value cut",
+    "items added to the MR": "Item unsaid",
+    "flips of yes and no": "Yes or no flipped",
+    "swaps of two values": "Swap",
+    "changed numbers": "Number changed",
+    "people's texts": "People's texts",
+}
 ROUNDS, TEXTS = 3, 500
 """Each round holds out another third of the split's distinct texts, but no more than so many."""
 
@@ -226,8 +224,12 @@ def verdicts(
     return {kind: cases for kind, cases in found.items() if cases}
 
 
-def measure() -> Iterator[tuple[str, str]]:
+def measure() -> Iterator[Sequence[str]]:
+    yield "Corpus", *COLUMNS.values()
     for name in CORPORA:
-        for kind, cases in verdicts(open_corpus(name), "test").items():
-            share = 100 * sum(bool(faults) for _, faults in cases) / len(cases)
-            yield f"{name}, {kind}", f"{share:.1f}% of {len(cases):,} have a fault by ERR"
+        found = verdicts(open_corpus(name), "test")
+        yield name, *(_share(found.get(kind, [])) for kind in COLUMNS)
+
+
+def _share(cases: Sequence[tuple[Case, list[str]]]) -> str:
+    return f"{100 * sum(bool(faults) for _, faults in cases) / len(cases):.1f}" if cases else ""

@@ -7,7 +7,7 @@ import random
 import pytest
 
 from il_nlg.core import InputError, Saved, configure, get_registry, load, train
-from il_nlg.experiments.benchmarks.quality.doubts import RIGHT, checker_of, doubted, planted
+from il_nlg.experiments.benchmarks.quality.counts import RIGHT, checker_of, doubted, planted
 from il_nlg.plugins.checkers.counts.tuning import WEIGHTS
 from il_nlg.plugins.nlg import parse_mr
 from tests.ferries import PIERS, WHOLE, corpus_of, ferry_pairs
