@@ -43,6 +43,8 @@ class Conflict(NamedTuple):
 
     takers: Sequence[Facts]
     others: Sequence[Facts]
+    beside: set[Name]
+    """The values next to that point, which are the likeliest cause."""
 
 
 class Explanation(NamedTuple):
@@ -64,29 +66,33 @@ def explain(conflict: Conflict, known: Sequence[Feature]) -> list[Explanation]:
             break
         least = best.evidence - MARGIN
         close = [one for one in found if one.evidence >= least and one.excluded >= best.excluded]
-        close = [_credited(one, best) for one in close]
-        kept += [_as_exceptions(one, takers) for one in close] if are_rare else close
+        rivals = [one for one in close if _name_in(one) != _name_in(best)]
+        close = [one for one in close if one not in rivals]
+        # The same few rows meet in many conflicts, so a chance pattern could add up to a proof.
+        rivals = [one._replace(evidence=0) for one in rivals]
+        if are_rare or _name_in(best) in conflict.beside:
+            rivals = [_as_exceptions(one, takers) for one in rivals]
+        kept += [_as_exceptions(one, takers) if are_rare else one for one in close] + rivals
         if not (others := [facts for facts in others if facts not in best.excluded]):
             return kept
     return []
 
 
-def _credited(explanation: Explanation, best: Explanation) -> Explanation:
-    """A runner-up about another value gets no evidence. The same few rows meet in many conflicts,
-    so a chance pattern in them would add up to a proof."""
-    own, rival = (getattr(one.feature, "name", None) for one in (explanation, best))
-    return explanation if own == rival else explanation._replace(evidence=0)
+def _name_in(explanation: Explanation) -> Name | None:
+    return getattr(explanation.feature, "name", None)
 
 
 def _as_exceptions(explanation: Explanation, takers: Sequence[Facts]) -> Explanation:
-    """Where nearly each row has a value of its own, bar the other rows' values and not all new."""
-    feature = explanation.feature
-    if not isinstance(feature, Trait) or feature.trait is not itself:
+    """Bar only the other rows' labels, and not all new ones, if the trait may fit by chance."""
+    feature, evidence, excluded = explanation
+    if not isinstance(feature, Trait):
         return explanation
-    if _recur(list(map(feature.label, takers))):
-        return explanation
-    elements = frozenset(str(feature.label(facts)) for facts in explanation.excluded)
-    return explanation._replace(feature=Among(feature.name, elements))
+    if feature.trait is itself:
+        is_by_chance = not _recur(list(map(feature.label, takers)))
+    else:
+        is_by_chance = evidence < MARGIN
+    exceptions = Among(feature.name, feature, frozenset(map(feature.label, excluded)))
+    return explanation._replace(feature=exceptions) if is_by_chance else explanation
 
 
 def _recur(values: Sequence[Hashable]) -> bool:

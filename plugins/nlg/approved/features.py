@@ -121,12 +121,13 @@ class Trait(_OfValue):
 
 @attrs.frozen
 class Among(_OfValue):
-    """Whether the value is one of a few exceptions."""
+    """Whether a trait of the value is one of a few exceptions."""
 
-    elements: frozenset[str]
+    trait: Trait
+    exceptions: frozenset[Hashable]
 
     def label(self, facts: Facts) -> Hashable:
-        return not self.elements.isdisjoint(facts.values.get(self.name, ()))
+        return self.trait.label(facts) in self.exceptions
 
 
 @attrs.frozen

@@ -178,8 +178,9 @@ class Graph:
                     edge.require(Condition((edge.source, edge.piece), seen, len(edge.rows)))
                     others = [row for row in others if not self.masks[row] & ~seen]
                 if others:
-                    sides = ([self.rows[row] for row in rows] for rows in (edge.rows, others))
-                    conflicts[edge] = Conflict(*sides)
+                    own, rival = ([self.rows[row] for row in rows] for rows in (edge.rows, others))
+                    beside = {slot.name for slot in (edge.piece.left, edge.piece.right) if slot}
+                    conflicts[edge] = Conflict(own, rival, beside)
         return conflicts
 
     def _disputed(self) -> list[Edge]:

@@ -149,6 +149,21 @@ def test_two_wordings_for_one_shape_serve_only_their_own_inputs():
     assert [says(rows, f"f(a={a})") for a in ("Mug", "Tongs")] == ["Your Mug is here.", None]
 
 
+@pytest.mark.parametrize("exceptions", [1, 2])
+def test_an_exception_for_one_value_casts_no_doubt_on_another_attributes_values(exceptions):
+    inns = ["Oak", "Elm", "Ash", "Fir", "Yew", "Bay", "Box", "Fig", "Palm", "Pine", "Teak", "Lime"]
+    days = itertools.cycle(["Monday", "Friday", "Sunday"])
+    rows = [
+        (f"f(inn={inn};day={day})", f"Try {inn}. Come {day}.")
+        for inn in inns
+        for day in [next(days)]
+    ]
+    for inn in ["Cedar", "Larch"][:exceptions]:
+        rows.append((f"f(inn={inn};day=Easter)", f"Try {inn}. Come at Easter."))
+    assert says(rows, "f(inn=Willow;day=Friday)") == "Try Willow. Come Friday."
+    assert says(rows, "f(inn=Oak;day=Easter)") in (None, "Try Oak. Come at Easter.")
+
+
 def test_where_writers_vary_the_last_text_of_the_shape_is_drafted():
     rows = [("f(a=Oak;b=Ely)", "Oak is in Ely."), ("f(a=Elm;b=Ayr)", "There is Elm, in Ayr.")]
     draft = wording_of(rows).draft(parse_mr("f(a=Ash;b=Rye)"))
