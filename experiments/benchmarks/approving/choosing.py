@@ -1,6 +1,7 @@
 """Ways to choose what to ask: at random, by coverage and by doubt. It writes to runs/choosing."""
 
 import csv
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from random import Random
@@ -12,6 +13,9 @@ from il_nlg.experiments.benchmarks.approving.jobs import Example, Tally, example
 from il_nlg.plugins.nlg import MrSystem
 from il_nlg.plugins.nlg.approved import Chooser, Wording
 
+JOBS, OUT = ("shop", "gite"), Path("runs", "choosing")
+SHOWN = (50, 100, 250)
+"""The numbers of answers that the table has. The curves have every round."""
 ROUND = 25
 """The answers between two trainings."""
 CANDIDATES, NEW_INPUTS = 200, 500
@@ -64,13 +68,13 @@ class Point(NamedTuple):
     tally: Tally
 
 
-def curve(job: str, way: str, most_answers: int = jobs.ANSWERS) -> Iterator[Point]:
+def curve(job: str, way: str) -> Iterator[Point]:
     """Every way gets the same first rows, traffic and new inputs."""
     random, choose = Random(0), WAYS[way]
     sizes = jobs.FIRST_ROWS, jobs.TRAFFIC, NEW_INPUTS
     first, traffic, new = (examples(jobs.JOBS[job], size, random) for size in sizes)
     chooser, asked = Chooser([one.mr for one in traffic]), set[int]()
-    for _ in range(most_answers // ROUND + 1):
+    for _ in range(jobs.ANSWERS // ROUND + 1):
         rows = [*first, *(traffic[number] for number in sorted(asked))]
         model = train(jobs.corpus_of(rows), CLONE, jobs=1)
         assert isinstance(model.system, MrSystem)
@@ -80,21 +84,19 @@ def curve(job: str, way: str, most_answers: int = jobs.ANSWERS) -> Iterator[Poin
         asked.update(choose(Situation(model, model.system.wording, traffic, chooser, asked)))
 
 
-def measure(
-    names: Sequence[str] = ("shop", "gite"), out: Path = Path("runs", "choosing")
-) -> Iterator[tuple[str, str]]:
-    points = []
-    for job in names:
-        for way in WAYS:
-            points += curve(job, way)
-            inputs, approved, approved_faulty, faulty = points[-1].tally
-            yield (
-                f"{job}, {way}, {points[-1].answers} answers",
-                f"{approved / inputs:.1%} approved, {approved_faulty} of them faulty; "
-                f"{faulty / inputs:.1%} of all faulty",
-            )
-    write(points, out)
-    yield "results.csv and curves.svg are in", str(out)
+def measure() -> Iterator[Sequence[str]]:
+    yield "Job", "Chosen by", *(f"{answers} answers" for answers in SHOWN)
+    points: list[Point] = []
+    for job, way in itertools.product(JOBS, WAYS):
+        points += (own := list(curve(job, way)))
+        shown = (own[answers // ROUND] for answers in SHOWN)
+        yield job, way, *(_cell(point.tally) for point in shown)
+    write(points, OUT)
+
+
+def _cell(tally: Tally) -> str:
+    approved, faulty = tally.approved / tally.inputs, tally.faulty / tally.inputs
+    return f"{approved:.0%} ({tally.approved_faulty}) / {faulty:.1%}"
 
 
 PANELS: dict[str, Callable[[Tally], int]] = {

@@ -1,4 +1,4 @@
-"""What `teach` gets approved from 50 rows and 250 answers, and how fast such a text is said."""
+"""What `il-nlg teach` gets approved from 50 rows and 250 answers, and how fast that is said."""
 
 import csv
 import tempfile
@@ -11,45 +11,44 @@ from types import ModuleType
 from il_nlg.core import Model, load
 from il_nlg.experiments.benchmarks.approving import jobs
 from il_nlg.experiments.benchmarks.approving.jobs import Example, examples
-from il_nlg.plugins.teaching import teach
+from il_nlg.experiments.benchmarks.processes import PROGRAM, run
+from il_nlg.plugins.nlg.shapes import shape_of
+
+COMMAND = (
+    "teach rows.csv --approved rows.csv --inputs inputs.jsonl --answers answers.csv --out model "
+    f"--budget {jobs.ANSWERS} --jobs 1"
+)
 
 
-def measure(names: Sequence[str] = tuple(jobs.JOBS), seed: int = 0) -> Iterator[tuple[str, str]]:
-    for name in names:
-        job, random = jobs.JOBS[name], Random(seed)
+def measure() -> Iterator[Sequence[str]]:
+    yield "Job", "Shapes", "Approved", "Of those, wrong", "Wrong of all", "`teach`", "A text"
+    for name, job in jobs.JOBS.items():
         with tempfile.TemporaryDirectory() as folder:
-            model = _taught(job, random, Path(folder))
-        new = examples(job, jobs.NEW_INPUTS, random)
-        inputs, approved, approved_faulty, faulty = jobs.tally(model, new)
-        yield f"{name}: new inputs approved", f"{approved / inputs:.1%} of {inputs:,}"
-        yield f"{name}: approved texts that differ from the house style", str(approved_faulty)
-        yield f"{name}: all texts that differ", f"{faulty / inputs:.2%}"
-        seconds = _seconds_each(model, examples(job, jobs.NEW_INPUTS, random))
-        yield f"{name}: an approved text from a JSON line, one to a call", f"{1e3 * seconds:.2f} ms"
+            yield name, *_figures(job, Path(folder))
 
 
-def _taught(job: ModuleType, random: Random, folder: Path) -> Model:
-    rows, inputs, model = folder / "rows.csv", folder / "inputs.jsonl", folder / "model"
-    with rows.open("w", encoding="utf-8", newline="") as file:
-        first = examples(job, jobs.FIRST_ROWS, random)
+def _figures(job: ModuleType, folder: Path) -> list[str]:
+    random = Random(0)
+    sizes = jobs.FIRST_ROWS, jobs.TRAFFIC, jobs.NEW_INPUTS, jobs.NEW_INPUTS
+    first, traffic, new, timed = (examples(job, size, random) for size in sizes)
+    with (folder / "rows.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([("mr", "text"), *((one.line, one.text) for one in first)])
-    lines = (one.line for one in examples(job, jobs.TRAFFIC, random))
-    inputs.write_text("\n".join(lines), encoding="utf-8")
-    teach(
-        rows,
-        approved=[rows],
-        inputs=inputs,
-        answers=folder / "answers.csv",
-        teacher=f"{job.__file__}:say",
-        budget=jobs.ANSWERS,
-        out=model,
-        jobs=1,
-    )
-    return load(model)
+    (folder / "inputs.jsonl").write_text("\n".join(one.line for one in traffic), "utf-8")
+    usage = run(PROGRAM, *COMMAND.split(), "--teacher", f"{job.__file__}:say", folder=folder)
+    model = load(folder / "model")
+    inputs, approved, approved_faulty, faulty = jobs.tally(model, new)
+    return [
+        f"{len({shape_of(one.mr) for one in traffic}):,}",
+        f"{approved / inputs:.1%}",
+        str(approved_faulty),
+        f"{faulty / inputs:.1%}",
+        f"{usage.cpu_seconds:.0f} s",
+        f"{1e3 * _seconds_each(model, timed):.2f} ms",
+    ]
 
 
 def _seconds_each(model: Model, new: Sequence[Example]) -> float:
-    """The mean over inputs that the model has not met, with parsing. The others are left out."""
+    """The mean over approved inputs that the model has not met, one to a call, with parsing."""
     times = []
     for one in new:
         started = time.process_time()

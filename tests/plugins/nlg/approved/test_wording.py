@@ -351,6 +351,18 @@ def test_a_house_style_is_never_broken(style, least):
     assert sum(ours is not None for ours, _ in said) >= least * len(said)
 
 
+@pytest.mark.parametrize("style", [gendered, threshold, this_or_that, slavic, plural_nouns])
+def test_a_row_that_shows_a_new_feature_approves_no_other_text_for_a_right_one(style):
+    draws = random.Random(1)
+    pairs = [(parse_mr(json.dumps(mr)), text) for mr, text in (style(draws) for _ in range(90))]
+    right = set()
+    for size in range(1, 41):
+        wording = Wording.of(pairs[:size])
+        assert [text for mr, text in right if wording.say(mr) not in (None, text)] == []
+        right |= {(mr, text) for mr, text in pairs[40:] if wording.say(mr) == text}
+    assert right
+
+
 def test_it_says_the_same_once_saved_and_loaded():
     rows = [*SHIPPED, *LISTS, *REASONS, ("f(d=2027-03-14)", "Am 14. März.")]
     wording = wording_of(rows)
