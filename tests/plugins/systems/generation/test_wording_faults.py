@@ -183,7 +183,7 @@ def test_agreement_is_learned_from_single_rows(case):
 def test_an_act_that_leads_into_another_does_so_in_a_new_combination(lead, other, expected):
     templates = [("no() dry(city={0})", lead + " it won't rain in {0}."), ("cold(city={0})", other)]
     model = train(corpus_of(filled(templates, *zip(TOWNS))), WHOLE, jobs=1)
-    ((output,),) = model.write(["no() cold(city=Ely)"])
+    ((output,),) = model.write([model.read("no() cold(city=Ely)")])
     assert not any("(act)" in doubt for doubt in output.doubts)
     assert model.generate(["no() cold(city=Ely)", "no()", "dry(city=Ely)"]) == [
         expected,
@@ -233,7 +233,8 @@ def test_many_short_sentences_do_not_crowd_out_the_commonest():
     common = "Can I help you with anything else at all today?"
     texts = 20 * [common] + 4 * ["Is there more that I can help you with?"]
     texts += [f"{a} {b}?" for a in ("Any", "More", "Other", "New", "Further") for b in WISHES]
-    assert trained([("more()", text) for text in texts]).generate(["more()"]) == [common]
+    clone = train(corpus_of([("more()", text) for text in texts]), {**WHOLE, "epochs": 0}, jobs=1)
+    assert clone.generate(["more()"]) == [common]
 
 
 def test_a_line_break_between_two_acts_comes_back():
