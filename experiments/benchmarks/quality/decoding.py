@@ -1,7 +1,7 @@
 """What each rule, fallback and score term of the decoder `faithful` is worth.
 
-Each is switched off alone, for a cloned policy on validation rows. A line gives the outputs that
-then change and the change in BLEU and in ERR, for each setting in turn. If IL_NLG_CHANGES names a
+Each is switched off alone, for a cloned policy on validation rows. A row gives the outputs that
+then change, and the mean change in BLEU and in ERR over the settings. If IL_NLG_CHANGES names a
 file, the changed outputs are written to it as JSON Lines, to be read.
 """
 
@@ -10,11 +10,13 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from statistics import fmean
+from typing import Any, NamedTuple
 
 import attrs
 
 from il_nlg.core import Corpus, Model, Settings, configure, prepare, score
+from il_nlg.plugins.nlg import format_mr
 
 SETTINGS: dict[str, tuple[str, dict[str, Any]]] = {
     "sf-hotel": ("sf-hotel", {}),
@@ -35,24 +37,38 @@ ABLATIONS: dict[str, dict[str, Any]] = {
 }
 
 
-def measure() -> Iterator[tuple[str, str]]:
-    cells, changes = defaultdict(list), []
+class Effect(NamedTuple):
+    """Of one ablation in one setting."""
+
+    changed: int
+    bleu: float
+    err: float
+
+
+def measure() -> Iterator[tuple[str, ...]]:
+    effects, changes, inputs = defaultdict(list), [], 0
     for setting, (data, options) in SETTINGS.items():
         (corpus, *_), settings = configure(data, {**options, "checker.name": "none"})
         corpus = _sampled(corpus)
         decoded = _decoded(corpus, settings)
         whole = decoded.pop("")
         bleu, err = _scores(corpus, settings, whole)
-        yield setting, f"{len(whole)} MRs, BLEU {bleu:.1f}, ERR {err:.2f}"
+        inputs += len(whole)
         for name, texts in decoded.items():
             changed = [mr for mr in whole if texts[mr] != whole[mr]]
             own_bleu, own_err = _scores(corpus, settings, texts) if changed else (bleu, err)
-            cells[name].append(f"{len(changed)} {own_bleu - bleu:+.1f} {own_err - err:+.1f}")
-            changes += [[name, setting, repr(mr), whole[mr], texts[mr]] for mr in changed]
+            effects[name].append(Effect(len(changed), own_bleu - bleu, own_err - err))
+            changes += [[name, setting, format_mr(mr), whole[mr], texts[mr]] for mr in changed]
     if path := os.environ.get("IL_NLG_CHANGES"):
         Path(path).write_text("".join(json.dumps(one) + "\n" for one in changes), "utf-8")
-    for name, row in cells.items():
-        yield f"without {name}", " | ".join(row)
+    yield "Without", f"Outputs changed, of {inputs}", "BLEU", "ERR"
+    for name, own in effects.items():
+        yield (
+            name,
+            str(sum(one.changed for one in own)),
+            f"{fmean(one.bleu for one in own):+z.2f}",
+            f"{fmean(one.err for one in own):+z.2f}",
+        )
 
 
 def _sampled(corpus: Corpus) -> Corpus:
