@@ -40,7 +40,7 @@ class _Candidates:
         skip = {index for mr in asked for index in self._indexes.get(mr, ())}
         pending = [self._indexes[mr][0] for mr in standing.pending if mr in self._indexes]
         choices = self.chooser.choose(standing.wording, count, skip=skip, pending=pending)
-        return [Planned(self._mrs[one.index], one.serves) for one in choices]
+        return [Planned(self._mrs[one.position], one.serves) for one in choices]
 
 
 class Planner:

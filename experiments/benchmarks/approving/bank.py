@@ -92,9 +92,7 @@ def _debit(mr: dict[str, Any]) -> list[str]:
     weeks = _counted(mr.get("weeks", 1), "eine Woche", "Wochen")
     return [
         f"{payees}{when}{' insgesamt' * bool(most)} {_money(mr['cents'])} ab.",
-        {True: "Ihr Konto ist gedeckt.", False: "Ihr Konto ist nicht gedeckt."}.get(
-            mr.get("covered"), ""
-        ),
+        f"Ihr Konto ist {'' if mr.get('covered') else 'nicht '}gedeckt." * ("covered" in mr),
         f"Sie können {debits} {weeks} lang widersprechen." * ("weeks" in mr),
     ]
 

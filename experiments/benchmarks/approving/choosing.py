@@ -44,7 +44,7 @@ def at_random(situation: Situation) -> list[int]:
 
 def by_coverage(situation: Situation) -> list[int]:
     choices = situation.chooser.choose(situation.wording, ROUND, skip=situation.asked)
-    return [choice.index for choice in choices]
+    return [choice.position for choice in choices]
 
 
 def by_doubt(situation: Situation) -> list[int]:

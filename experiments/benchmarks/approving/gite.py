@@ -9,18 +9,8 @@ MASCULINE = ("studio", "chalet", "gîte", "bungalow", "loft")
 TOWNS = ("Lyon", "Arles", "Annecy", "Nîmes", "Brest", "Évian", "Dijon", "Orléans", "Pau", "Sète")
 EXTRAS = ("linge", "ménage", "parking", "wifi", "petit-déjeuner", "vélos", "bois")
 MONTHS = (
-    "janvier",
-    "février",
-    "mars",
-    "avril",
-    "mai",
-    "juin",
-    "juillet",
-    "août",
-    "septembre",
-    "octobre",
-    "novembre",
-    "décembre",
+    *("janvier", "février", "mars", "avril", "mai", "juin"),
+    *("juillet", "août", "septembre", "octobre", "novembre", "décembre"),
 )
 CAUSES = {
     "trv": "en raison de travaux",

@@ -1,55 +1,46 @@
-"""How long a writer waits for the page's questions, with 100,000 of the shop's inputs."""
+"""How long a writer waits for the page's questions, by the clock, with 100,000 inputs."""
 
 import json
 import statistics
+import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
 
-from il_nlg.core import Teacher, Teaching
+import requests
+
 from il_nlg.experiments.benchmarks.approving import shop
-from il_nlg.plugins.teachers.page.desk import Desk
-from il_nlg.plugins.teaching import teach
-from il_nlg.plugins.teaching.session import Session
+from il_nlg.experiments.benchmarks.processes import PROGRAM
 
-INPUTS, ANSWERS = 100_000, 30
-
-
-class Writer(Teacher):
-    """Makes the calls that the page makes, and times those that a person would wait for."""
-
-    approves = True
-
-    def __init__(self) -> None:
-        self.started = time.thread_time()
-        self.waits: list[float] = []
-
-    def teach(self, teaching: Teaching) -> None:
-        assert isinstance(teaching, Session)
-        desk = Desk(teaching)
-        mr = desk.state()["question"]["mr"]
-        self.waits.append(time.thread_time() - self.started)
-        for _ in range(ANSWERS):
-            desk.progress()  # The page calls this while the person reads.
-            text, started = shop.say(json.loads(mr)), time.thread_time()
-            mr = desk.answer(mr, text)["question"]["mr"]
-            self.waits.append(time.thread_time() - started)
+INPUTS, ANSWERS = 100_000, 20
+COMMAND = PROGRAM, "teach", "--inputs", "inputs.jsonl", "--answers", "answers.csv", "--out", "model"
 
 
 def measure() -> Iterator[Sequence[str]]:
     random = Random(0)
     with tempfile.TemporaryDirectory() as folder:
-        inputs, answers, out = (Path(folder, name) for name in ("in.jsonl", "answers.csv", "model"))
-        inputs.write_text("\n".join(json.dumps(shop.draw(random)) for _ in range(INPUTS)))
-        writer = Writer()
-        teach(inputs=inputs, answers=answers, out=out, teacher=writer, settings={"epochs": 0})
-    first, *later = writer.waits
+        lines = (json.dumps(shop.draw(random)) for _ in range(INPUTS))
+        Path(folder, "inputs.jsonl").write_text("\n".join(lines))
+        with subprocess.Popen(COMMAND, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
+            try:
+                first, *later = _waits(process)
+            finally:
+                process.kill()
     yield "Inputs", "First question", f"Next {ANSWERS}, median", "Slowest"
-    yield (
-        f"{INPUTS:,}",
-        f"{first:.0f} s",
-        f"{statistics.median(later):.2f} s",
-        f"{max(later):.2f} s",
-    )
+    yield f"{INPUTS:,}", f"{first:.0f} s", *(f"{f(later):.2f} s" for f in (statistics.median, max))
+
+
+def _waits(process: subprocess.Popen[str]) -> Iterator[float]:
+    """Makes the calls that the page makes."""
+    started, http = time.perf_counter(), requests.Session()
+    http.trust_env = False
+    api = next(line for line in process.stderr or () if "http://" in line).split()[-1] + "api/"
+    mr = http.post(api + "state", json={}).json()["question"]["mr"]
+    yield time.perf_counter() - started
+    for _ in range(ANSWERS):
+        http.post(api + "progress", json={})  # While the person reads.
+        answer, started = {"mr": mr, "text": shop.say(json.loads(mr))}, time.perf_counter()
+        mr = http.post(api + "answer", json=answer).json()["question"]["mr"]
+        yield time.perf_counter() - started

@@ -25,7 +25,8 @@ QUANTILES = (0.01, 0.03, 0.1, 0.3, 0.7, 0.9, 0.97, 0.99)
 
 
 class Choice(NamedTuple):
-    index: int
+    position: int
+    """Among the inputs."""
     serves: int
     """About how many unapproved inputs need something that its answer shows. If none do, it is
     asked to test the approved wording."""
@@ -130,7 +131,8 @@ class _Sample:
                 for want in own
                 if want not in met
             ]
-            return tuple(np.array(pairs, int).reshape(-1, 2).T)
+            rows, wanted = np.array(pairs, int).reshape(-1, 2).T
+            return rows, wanted
 
         needing, needs = table(wording.unproven(facts) for _, facts in inputs)
         testing, tests = table(self.tests(facts) if checking else () for _, facts in inputs)
@@ -138,8 +140,8 @@ class _Sample:
         is_free = np.array([facts.key not in barred for _, facts in inputs])
         while True:
             left = np.bincount(needing, is_open[needs], len(inputs))
-            worth = np.bincount(needs, 1 / np.maximum(left[needing], 1), len(numbers))
-            worth = is_open * (worth + CHECKING * np.sqrt(np.bincount(tests, None, len(numbers))))
+            gain = np.bincount(needs, 1 / np.maximum(left[needing], 1), len(numbers))
+            worth = is_open * (gain + CHECKING * np.sqrt(np.bincount(tests, None, len(numbers))))
             scores = np.bincount(needing, worth[needs], len(inputs))
             scores = is_free * (scores + np.bincount(testing, worth[tests], len(inputs)))
             if not scores[best := int(scores.argmax())]:

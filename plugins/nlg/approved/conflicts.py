@@ -214,7 +214,7 @@ def _classes(sides: Sequence[tuple[set[str], set[str]]]) -> dict[str, int]:
 
     A value that could belong to several groups is left out, and so stays a class of its own.
     """
-    allies, rivals = defaultdict(set), defaultdict(set)
+    allies, rivals = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
     for one, other in (pair for side in sides for pair in (side, side[::-1])):
         for value in one:
             allies[value] |= one

@@ -23,7 +23,7 @@ CONJUNCTIONS = {"and", "und", "et", "y", "e", "i", "en", "och", "og", "ja", "ve"
 """A value with one of these inside may be a list: "mug and bowl"."""
 
 
-class Feature(Protocol):
+class Feature(Hashable, Protocol):
     @property
     def parts(self) -> tuple[str, ...]:
         """The feature concerns only inputs that have all these parts."""

@@ -235,7 +235,7 @@ def _repeated_endings(reading: Reading) -> list[str]:
 
 
 def _last_word(piece: Piece) -> str:
-    return "".join(words_of(piece.words)[-1:])
+    return "".join(words_of(piece.words)[-1:]) or piece.words
 
 
 def _steps(reading: Reading, repeated: set[str]) -> Iterator[tuple[Node, str, Piece, Node]]:

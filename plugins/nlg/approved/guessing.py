@@ -149,7 +149,7 @@ class Guesser:
             if node not in options:
                 options[node] = list(self._options(node, mask, fillable))
             for edge, more, once, says in options[node]:
-                if said & once or (edge.target is END and needed & ~said):
+                if said & once or (edge.target == END and needed & ~said):
                     continue
                 if cost + more < cheapest.get(state := (edge.target, said | says), math.inf):
                     cheapest[state] = cost + more

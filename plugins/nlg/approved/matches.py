@@ -90,7 +90,7 @@ def _mentions(element: str, text: str, languages: tuple[str, ...]) -> list[Menti
         return found
     glued = r"(?<=\p{L})%s(?!\w)" if element.isdigit() else r"(?<!\w)%s(?=\p{L}{1,4}\b)"
     places = regex.finditer(glued % regex.escape(element), text)
-    return [Mention(*place.span(), (AS_GIVEN,)) for place in places]
+    return [Mention(place.start(), place.end(), (AS_GIVEN,)) for place in places]
 
 
 def _is_exact(mention: Mention, element: str, text: str) -> bool:

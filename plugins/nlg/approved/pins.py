@@ -35,7 +35,8 @@ class _Key(NamedTuple):
 
     @staticmethod
     def of(stored: str) -> "_Key":
-        act, slots, fixed, suits, *_ = *json.loads(stored), {}, {}
+        fields: list[Any] = [*json.loads(stored), {}, {}]  # The last two are optional.
+        act, slots, fixed, suits = fields[:4]
         return _Key(act, slots, dict(fixed), dict(suits))
 
 

@@ -109,6 +109,7 @@ def texts():
     return [row["text"] for row in rows_of(ANSWERS) if row.get("approved", "yes") == "yes"]
 
 
+@pytest.mark.slow
 def test_a_writer_works_by_keyboard_alone(serve, tab):
     served = serve([*SENT, *LATE])
     tab.goto(served.address)

@@ -131,6 +131,7 @@ def answer(given):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
 def test_the_same_command_resumes_after_a_kill(run, il_nlg):
     Path("style.py").write_text(DYING)

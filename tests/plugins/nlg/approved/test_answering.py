@@ -24,6 +24,7 @@ def refunds(seed, count):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_no_answer_spoils_an_approved_output_that_was_right(seed):
     pairs = refunds(seed, 120)
@@ -35,13 +36,14 @@ def test_no_answer_spoils_an_approved_output_that_was_right(seed):
     assert len(right) > len(watched) / 3
 
 
+@pytest.mark.slow
 def test_chosen_answers_approve_more_than_random_ones_and_nothing_wrong():
     pairs = refunds(0, 500)
     traffic, new = pairs[:300], pairs[300:]
     chooser, asked = Chooser([mr for mr, _ in traffic]), []
     for _ in range(12):
         wording = Wording.of(traffic[index] for index in asked)
-        asked += [choice.index for choice in chooser.choose(wording, 5, skip=asked)]
+        asked += [choice.position for choice in chooser.choose(wording, 5, skip=asked)]
     assert len(set(asked)) == 60
     chosen, random = Wording.of(traffic[index] for index in asked), Wording.of(traffic[:60])
     assert all(chosen.say(mr) in (None, text) for mr, text in new)
@@ -53,19 +55,19 @@ def test_the_commonest_need_is_asked_first_and_only_once():
     mrs = [parse_mr(f"{act}(n={n})") for n in range(2, 9) for act in "abbbcc"]
     chooser, nothing = Chooser(mrs), Wording.of([])
     first, second, third = chooser.choose(nothing, 3)
-    assert [(mrs[one.index].act, one.serves) for one in (first, second, third)] == [
+    assert [(mrs[one.position].act, one.serves) for one in (first, second, third)] == [
         ("b", 21),
         ("c", 14),
         ("a", 7),
     ]
-    assert mrs[chooser.choose(nothing, pending=[first.index])[0].index].act == "c"
+    assert mrs[chooser.choose(nothing, pending=[first.position])[0].position].act == "c"
 
 
 def test_spare_answers_test_a_frequent_value_and_then_end():
     rows = [(parse_mr(f"f(a={a})"), f"To {a}.") for a in ("Ely", "Eye")]
     mrs = [parse_mr(f"f(a={a})") for a in 10 * ["Ely", "Eye", "Earth"]]
     (choice,) = Chooser(mrs).choose(Wording.of(rows), 5)
-    assert (mrs[choice.index].items[0].value, choice.serves) == ("Earth", 0)
+    assert (mrs[choice.position].items[0].value, choice.serves) == ("Earth", 0)
     assert Chooser(mrs).serves(Wording.of(rows)) == {"To {a}.": 30}
 
 

@@ -64,6 +64,7 @@ REASONS = [
             "Read “Ada” and “Cal”.",
         ),
         ([("f(n=3)", "Są 3 wolne stoły.")], "f(n=4)", "Są 4 wolne stoły."),
+        ([("f(a=Ely)", "Hi!\n---\nSee Ely.")], "f(a=Ayr)", "Hi!\n---\nSee Ayr."),
         ([("f(n=Will)", "Will, it will rain.")], "f(n=Ada)", "Ada, it will rain."),
     ],
 )
