@@ -117,3 +117,11 @@ def test_a_date_that_the_calendar_lacks_gets_a_doubt_whoever_wrote_the_text(mode
 def test_a_time_that_the_day_lacks_gets_a_doubt(model):
     assert doubts(model, "call(at=23:10)", "We call at 11:10 pm.") == []
     assert "at=25:10 is no time of day" in doubts(model, "call(at=25:10)", "We call at 25:10.")
+
+
+def test_the_only_row_of_an_act_is_not_accused_of_another_acts_words():
+    rows = [*pairs(), ("greet()", "Thank you and welcome.")]
+    model = train(corpus_of(rows), {**WHOLE, "epochs": 0})
+    assert doubts(model, *rows[-1]) == []
+    found = doubts(model, "ship(city=Ely)", "Your parcel is now in Ely. Thank you and goodbye.")
+    assert any("bye" in doubt for doubt in found)

@@ -6,7 +6,7 @@ import numpy as np
 
 from il_nlg.plugins.checkers.counts.analysis import Analysis, Suspect, damped
 from il_nlg.plugins.checkers.counts.reading import MARKS, QUESTION_MARK, STOP, VALUE, is_number
-from il_nlg.plugins.checkers.counts.word_rates import Concept
+from il_nlg.plugins.checkers.counts.word_rates import Concept, concept_of_act
 from il_nlg.plugins.nlg.mr.types import DONT_CARE, NO, SUBJECT
 
 ORDINARY_USES = 3
@@ -39,6 +39,10 @@ def stray_values(analysis: Analysis) -> Iterator[Suspect]:
 def likeliest_claim(analysis: Analysis) -> Iterator[Suspect]:
     """The concept that the MR lacks and that would best explain the text."""
     rates, alignment, reading = analysis.statistics.word_rates, analysis.alignment, analysis.reading
+    # An act needs two rows to be given any words. With fewer, all its wording would seem invented.
+    acts = [concept_of_act(part) for part in reading.parts if part.act]
+    if len(rates.columns(acts)) < len(acts):
+        return
     by_phrase = alignment.gains_if_added()
     # A rare concept needs more evidence, or one of a large corpus's many would fit by chance.
     log_priors = np.log(rates.rows / rates.rows.max(initial=1))
