@@ -61,7 +61,7 @@ class Counts(Checker):
             return EMPTY_TEXT_RISK + len(reading.facts) + len(reading.parts)
         # New wording excuses nothing here, or a learner would be paid for odd words.
         suspects = (one for name in DETECTORS for one in weighed(name, analysis, excusing=False))
-        expected = sum(_logistic(tuning.sharpness * odds) for _, odds in suspects)
+        expected = sum(logistic(tuning.sharpness * odds) for _, odds in suspects)
         repeated = sum(len(run) for run in repeated_runs(reading) if len(run) >= LONG_REPETITION)
         too_long = max(analysis.alignment.excess_length - math.log(tuning.long_text), 0)
         return expected + tuning.repetition_risk * repeated + tuning.length_risk * too_long
@@ -115,6 +115,6 @@ class Counts(Checker):
             raise ValueError(f"the checker's tables are unsound: {error!r}") from None
 
 
-def _logistic(log_odds: float) -> float:
+def logistic(log_odds: float) -> float:
     """Written with tanh, which can't overflow."""
     return (1 + math.tanh(log_odds / 2)) / 2

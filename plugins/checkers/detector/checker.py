@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 
 from il_nlg.core import Array, Fault, InputError, Model, Output, Row, Saved, option, warn
-from il_nlg.plugins.checkers.counts.checker import Counts
+from il_nlg.plugins.checkers.counts.checker import Counts, logistic
 from il_nlg.plugins.checkers.counts.reading import Reading
 from il_nlg.plugins.checkers.detector.passages import Passage, passage_of, word_spans
 from il_nlg.plugins.checkers.detector.reranking import Reranker
@@ -40,8 +40,9 @@ class Detector(Counts):
 
     model: str = option(DEFAULT_MODEL, "An encoder: a folder, a hub name, or NAME@REVISION")
     false_alarms: float = option(
-        0.2, "It may doubt this share of held-out training texts", minimum=0.001, maximum=0.5
+        0.3, "It may doubt this share of held-out training texts", minimum=0.001, maximum=0.5
     )
+    """High, as people word things more freely than a generator does, and make slips too."""
     floor: float = option(
         -1.5, "Log odds up to this get no doubt, whatever that share", minimum=-100, maximum=100
     )
@@ -136,8 +137,7 @@ class Detector(Counts):
         return [*found, Fault("broken", f'reads wrongly around "{quote}"')]
 
     def risk(self, input: AnyMR, text: str) -> float:
-        chance = (1 + math.tanh((self.score(input, text) - self.threshold) / 2)) / 2
-        return super().risk(input, text) + chance
+        return super().risk(input, text) + logistic(self.score(input, text) - self.threshold)
 
     def score(self, input: AnyMR, text: str) -> float:
         """The network's log odds that the text is spoiled."""

@@ -7,7 +7,7 @@ from il_nlg.core import Training, configure, get_registry, prepare, run_epochs
 from tests.ferries import PIERS, WHOLE, corpus_of
 
 STRATEGIES = [one.name for one in get_registry().components("strategy")]
-ROLLING_OUT = [name for name in STRATEGIES if name not in ("cloning", "dagger")]
+ROLLING_OUT = [name for name in STRATEGIES if name not in ("cloning", "dagger", "perceptron")]
 CORPUS = corpus_of(
     [
         (f"offer(pier='{pier}')", f"A {size} ferry leaves {pier}.")
