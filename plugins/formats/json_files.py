@@ -66,8 +66,8 @@ def member(record: Any, key: str, kind: type, default: Any = None) -> Any:
     """What a JSON object has under the key, which must be of this kind."""
     value = record.get(key, default) if isinstance(record, dict) else None
     if not isinstance(value, kind):
-        wanted = {str: "a text", list: "a list", dict: "an object"}[kind]
-        raise InputError(f"expected an object with {wanted} under {key!r}")
+        names: dict[type, str] = {str: "a text", list: "a list", dict: "an object"}
+        raise InputError(f"expected an object with {names[kind]} under {key!r}")
     return checked_json(value) if kind is str else value
 
 

@@ -9,7 +9,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from il_nlg.core import InputError
-from il_nlg.plugins.formats.tables import NoHeaderError, Record, column_names, read_table
+from il_nlg.plugins.formats.tables import (
+    HeaderTest,
+    NoHeaderError,
+    Record,
+    column_names,
+    read_table,
+)
 from il_nlg.plugins.formats.text_files import blaming, numbered_lines, read_text, unquoted
 from il_nlg.plugins.mr_files import columns
 from il_nlg.plugins.nlg import AnyMR, format_mr, parse_mr
@@ -49,7 +55,7 @@ def read_given(
     text = "" if path.suffix.lower() == ".xlsx" else read_text(path, encoding, options=options)
     rows = None
     if path.suffix.lower() in TABLE_SUFFIXES:
-        tests = [functools.partial(is_input_header, attributes=attributes)]
+        tests: list[HeaderTest] = [functools.partial(is_input_header, attributes=attributes)]
         if not _STARTS_WITH_MR.match(text):
             # A row of several names is the likelier header, as a title has one cell.
             tests += [lambda names: len(names) > 1, bool]
