@@ -53,7 +53,7 @@ def command(
 
 
 def _phrases(steps: Sequence[Any]) -> list[str]:
-    phrases, words = [], []
+    phrases, words = list[str](), list[str]()
     for step in steps:
         if step.slot and step.action == END_OF_PHRASE:
             phrases.append(f"[{step.slot}: {' '.join(words)}]")

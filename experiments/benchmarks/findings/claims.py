@@ -1,7 +1,7 @@
 """The claims of the paper's section 4.2, on sf-hotel: the BLEU of one arm less another's."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from il_nlg.experiments.benchmarks.findings.sweeps import summary_of
 from il_nlg.experiments.runner.report.statistics import difference
@@ -25,7 +25,7 @@ CLAIMS = [
     Claim("Random alignments are worse", "−25.84", "ablation_alignment", "random", "naive"),
 ]
 # sf-hotel has no gold alignments, and the paper's loss compares with a row's own reference.
-GRIDS = {
+GRIDS: dict[str, dict[str, Any]] = {
     "ablation_alignment": {"grid.aligner.name": ["naive", "random"]},
     "ablation_loss": {"grid.loss.references": ["own"]},
     "ablation_correction": {"grid.strategy.correction": ["off", 0]},

@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from il_nlg.core import Batch, States, System, begin, finish, walk
+from il_nlg.core import Batch, Instance, System, begin, finish, walk
 from il_nlg.plugins.kit.probabilities import branched
 from il_nlg.plugins.kit.trial import Chance, Trial, require
 
@@ -36,15 +36,16 @@ def copies_of_states_are_independent(trial: Trial) -> None:
 
 
 def features_are_blind_to_the_reference(trial: Trial) -> None:
-    def seen(states: States) -> list[Any]:
+    def seen(instances: Sequence[Instance]) -> list[Any]:
+        states = begin(system, Batch(instances))
         if type(system).features is System.features:  # It serves only learners that observe.
             return [system.observe(live).lists() for live, _ in walk(system, states, Chance())]
         found = (system.features(live) for live, _ in walk(system, states, Chance()))
         return [(one.state.lists(), one.joint.lists(), one.joint_values.tolist()) for one in found]
 
-    system, states = trial.groundwork.system, trial.start()
-    blind = Batch([attrs.evolve(one, reference=None) for one in states.batch.instances])
-    require(seen(states) == seen(begin(system, blind)), "they change without the reference")
+    system, instances = trial.groundwork.system, trial.start().batch.instances
+    blind = [attrs.evolve(one, reference=None) for one in instances]
+    require(seen(instances) == seen(blind), "they change without the reference")
 
 
 def draws_from_the_states(trial: Trial) -> None:

@@ -4,7 +4,7 @@ import functools
 import textwrap
 import unicodedata
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import attrs
 import numpy as np
@@ -44,7 +44,7 @@ class Parsing(System):
     """Dependency parsing with arc-hybrid transitions, from words and their tags."""
 
     parts = {"expert": "reference", "loss": "attachment"}  # noqa: RUF012
-    metrics = ("las", "uas")
+    metrics: ClassVar[Sequence[str]] = ("las", "uas")
 
     labels: Literal["universal", "full", "none"] = option(
         "universal",

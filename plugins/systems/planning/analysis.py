@@ -73,7 +73,7 @@ def _analysers(treebank: str) -> tuple[Model, Model]:
     if corpus.system != "parsing":
         raise InputError(f"system.treebank: {treebank} holds no dependency trees")
     parsed = corpus.splits["train"]
-    tagged = [Row(*row.input, row.origin) for row in parsed]
+    tagged = [Row(row.input[0], row.input[1], row.origin) for row in parsed]
     settings = {**WHOLE_TREEBANK, "epochs": 1}
     return (
         train(Corpus(treebank, "tagging", {"train": tagged}), settings, jobs=1),

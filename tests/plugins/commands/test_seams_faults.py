@@ -13,14 +13,14 @@ from tests.tiny_models import save_tiny_model, tiny_settings
 PIERS = ["Ely", "Hull", "Rye", "Oban", "Wick", "Looe"]
 MR, TEXT = "offer(pier=Deal)", "A ferry leaves Deal."
 LSTM = {"learner.hidden": 16, "learner.embedding": 8, "learner.rounds": 2}
-PRESETS = ["paper", "best", "neural", "sc-lstm", "pretrained"]
+PRESETS = ["paper", "best", "neural", "sc-lstm", "pretrained", "planner"]
 DECODERS = [one.name for one in get_registry().components("decoder")]
 ONLY_FOR = {
     "faithful": ("paper", "best", "neural"),
     "rerank": ("paper", "best", "neural", "sc-lstm"),
     "checked": ("pretrained",),
 }
-WITHOUT_CHECKER = ("paper", "sc-lstm")
+WITHOUT_CHECKER = ("paper", "sc-lstm", "planner")
 
 
 def run(name, *arguments):
@@ -43,6 +43,8 @@ def folder(tmp_path_factory):
 def small(preset, folder):
     if preset in ("paper", "best"):
         return {}
+    if preset == "planner":
+        return {"system.treebank": "demo-parsing", "epochs": 1}
     pytest.importorskip("torch")
     if preset != "pretrained":
         return LSTM
@@ -55,7 +57,7 @@ def small(preset, folder):
 @pytest.mark.parametrize(("preset", "decoder"), list(itertools.product(PRESETS, DECODERS)))
 def test_the_commands_across_presets_and_decoders(folder, tmp_path, preset, decoder):
     model, pairs, mrs = tmp_path / "model", folder / "pairs.csv", folder / "mrs.txt"
-    settings = small(preset, folder) | {"preset": preset, "decoder.name": decoder, "epochs": 0}
+    settings = {"preset": preset, "decoder.name": decoder, "epochs": 0} | small(preset, folder)
     training = [pairs, "--out", model, "--jobs=1", *(f"--set={k}={v}" for k, v in settings.items())]
     if preset not in ONLY_FOR.get(decoder, PRESETS):
         with pytest.raises(InputError, match=decoder):
@@ -71,7 +73,7 @@ def test_the_commands_across_presets_and_decoders(folder, tmp_path, preset, deco
     else:
         assert run("verify", model, pairs).count("no doubts") == len(PIERS)
     for options in [], ["--reference", TEXT]:
-        if preset == "pretrained" or (preset == "sc-lstm" and options):
+        if preset in ("pretrained", "planner") or (preset == "sc-lstm" and options):
             with pytest.raises(InputError, match=r"can be explained|can't align"):
                 run("explain", model, MR, *options)
         else:
