@@ -38,6 +38,8 @@ class Stepping(ABC):
     """Its options that only serve `default_decoder`."""
     textless_options: ClassVar[Sequence[str]] = ()
     """Its options that only serve to make textless instances."""
+    neutral_options: ClassVar[Sequence[str]] = ()
+    """Its other options that change nothing that a policy sees."""
 
     @property
     @abstractmethod
@@ -88,6 +90,6 @@ class Stepping(ABC):
 
 def signature(system: Stepping) -> tuple[Any, ...]:
     """Equal for two systems only if a policy of one can act in the other's states."""
-    apart = (*system.decoding_options, *system.textless_options)
+    apart = (*system.decoding_options, *system.textless_options, *system.neutral_options)
     options = [getattr(system, name) for name in options_of(type(system)) if name not in apart]
     return type(system).__name__, options, system.action_count, system.action_names()

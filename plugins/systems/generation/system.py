@@ -70,6 +70,7 @@ class Generation(DecodingWithoutModel, Machine, MrSystem, GenerationOptions):
         "aligner": "naive",
     }
     decoding_options: ClassVar[Sequence[str]] = ("beam", "consensus", "fluency")
+    neutral_options = ("merge", "checked")
 
     knowledge: Knowledge = attrs.field(init=False, repr=False)
     realiser: Realiser = attrs.field(init=False, repr=False)

@@ -82,7 +82,7 @@ def test_the_harmonic_mean_of_a_sentence_that_drops_a_value():
 
 def test_another_reference_of_the_mr_counts_only_when_asked():
     groundwork, _ = groundwork_for([("bye()", "bye now"), ("bye()", "see you")])
-    said = ["(act)", "END", "see", "you", "|"]
+    said = ["the act bye", "END", "see", "you", "|"]
     assert loss_of(groundwork, said, "bleu", references="own") > 0.4
     assert loss_of(groundwork, said, "bleu", references="all") == pytest.approx(0)
 
