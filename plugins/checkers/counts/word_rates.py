@@ -37,7 +37,7 @@ Key = TypeVar("Key", bound=Hashable)
 class Concept(NamedTuple):
     """Something that an MR may have. A `special` is a value such as yes or no."""
 
-    kind: Literal["any MR", "act", "bare act", "attribute", "special", "reworded"]
+    kind: Literal["any MR", "act", "bare act", "attribute", "another", "special", "reworded"]
     name: str = ""
     """Of the act or the attribute. A value without a name stands for that of any attribute."""
     value: str = ""
@@ -58,8 +58,13 @@ def concept_of_act(part: MR) -> Concept:
 
 def _concepts(reading: Reading) -> list[Concept]:
     concepts = [Concept("any MR"), *(concept_of_act(part) for part in reading.parts if part.act)]
+    listed = set()
     for fact in reading.facts:
         concepts += [Concept("attribute", fact.attribute), *concepts_of_value(fact)]
+        # A list's "and" and plurals are owed to its further values, or one value would lack them.
+        if (fact.part, fact.attribute) in listed:
+            concepts.append(Concept("another", fact.attribute))
+        listed.add((fact.part, fact.attribute))
     return concepts
 
 

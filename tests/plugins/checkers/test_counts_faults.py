@@ -125,3 +125,14 @@ def test_the_only_row_of_an_act_is_not_accused_of_another_acts_words():
     assert doubts(model, *rows[-1]) == []
     found = doubts(model, "ship(city=Ely)", "Your parcel is now in Ely. Thank you and goodbye.")
     assert any("bye" in doubt for doubt in found)
+
+
+def test_one_value_is_not_expected_to_bring_the_words_of_a_list():
+    def pair(*towns):
+        listed = f"{', '.join(towns[:-1])} and {towns[-1]} are" if towns[1:] else f"{towns[0]} is"
+        return f"shut({';'.join(f'port={town}' for town in towns)})", f"{listed} closed today."
+
+    towns = ["Ely", "Hull", "Deal", "Rye", "Looe", "Bude", "Ayr", "Wick"]
+    rows = [pair(*towns[start : start + size]) for start in range(5) for size in (1, 2, 3)]
+    model = train(corpus_of([*rows, *3 * [("bye()", "Bye now.")]]), {**WHOLE, "epochs": 0})
+    assert doubts(model, *pair("Wick")) == []

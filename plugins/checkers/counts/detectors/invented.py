@@ -73,7 +73,7 @@ def _claim(concept: Concept) -> str | None:
         return "seems to deny something, and the MR does not"
     if concept == Concept("special", "", DONT_CARE):
         return "seems to say that something does not matter, and the MR does not"
-    if kind == "act" or name in ("", SUBJECT):
+    if kind in ("act", "another") or name in ("", SUBJECT):
         return None
     item = f"{name}={value}" if value else name
     return f"seems to speak of {item}, which the MR lacks"
