@@ -168,6 +168,7 @@ def _collated(
     splits = {split: corpus.splits.get(split, ()) for split in SCORED_SPLITS}
     keys = {split: [repr(row.input) for row in rows] for split, rows in splits.items() if rows}
     inputs, headline = _inputs(corpus), attrs.evolve(run.settings, metrics=run.settings.metrics[:1])
+    checker = None if model.reranks else model.checker  # One that reranks has seen them already.
 
     def merit(number: int) -> float:
         texts = [points[number][1][key].text for key in keys["valid"]]
@@ -175,13 +176,12 @@ def _collated(
 
     @functools.cache
     def doubts(key: str, output: Output) -> list[str]:
-        if model.checker and not model.reranks:
-            output = model.checker.doubted(inputs[key], output)
-        return list(map(str, output.doubts))
+        checked = checker.doubted(inputs[key], output) if checker else output
+        return list(map(str, checked.doubts))
 
     def by_row(written: Written, keys: Sequence[str], kept: bool) -> SplitOutputs:
-        if kept and model.checker:
-            model.checker.foresee([(inputs[key], written[key].text) for key in keys])
+        if kept and checker:
+            checker.foresee([(inputs[key], written[key].text) for key in keys])
         found = (doubts(key, written[key]) for key in keys) if kept else ()
         doubted = {row: some for row, some in enumerate(found) if some}
         return SplitOutputs([written[key].text for key in keys], doubted)

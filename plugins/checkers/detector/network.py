@@ -66,7 +66,10 @@ class Network:
     def verdicts(self, passages: Sequence[Passage]) -> list[Verdict]:
         """In batches of like length."""
         sizes = [len(self._encoded(passage)) for passage in passages]
-        waiting, found = sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True), {}
+        waiting, found = (
+            sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True),
+            dict[int, Verdict](),
+        )
         while waiting:
             count = max(1, PIECES_AT_ONCE // sizes[waiting[0]])
             batch, waiting = waiting[:count], waiting[count:]

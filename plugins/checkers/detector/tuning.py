@@ -35,7 +35,7 @@ def tune(
         weights.requires_grad_(_is_trained(name, model))
     blame = model.blame.weight
     rest = [one for one in model.parameters() if one.requires_grad and one is not blame]
-    groups = [{"params": rest}, {"params": [blame], "lr": BLAME_RATE * rate}]
+    groups: list[dict[str, Any]] = [{"params": rest}, {"params": [blame], "lr": BLAME_RATE * rate}]
     adam = torch.optim.AdamW(groups, rate, weight_decay=0.0, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         adam, lambda step: min((step + 1) / WARM_UP, 1 - step / len(batches))
