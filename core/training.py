@@ -36,6 +36,8 @@ class Strategy(Part, ABC):
     """An imitation learning algorithm, written with the primitives of `Training`."""
 
     uses_loss: ClassVar[bool] = True
+    uses_decoder: ClassVar[bool] = False
+    """Whether it searches with the run's decoder, other than to validate."""
 
     @abstractmethod
     def train(self, training: "Training") -> Epochs: ...

@@ -38,6 +38,7 @@ class Perceptron(Strategy):
 
     systems = ("planning",)
     uses_loss = False
+    uses_decoder = True
 
     differing_subtrees: bool = option(True, "Also compare the two trees at each stage of growth")
     batch: int = option(8, "Instances in an update", minimum=1)

@@ -245,7 +245,8 @@ class _Planner:
         training = fingerprint
         # Another's strategy could use the decoder in ways that the runner does not see.
         strategy = get_registry().find("strategy", settings.choices["strategy"].name)
-        if seed is not None and strategy.module.startswith("il_nlg."):
+        built_in = strategy.module.startswith("il_nlg.")
+        if seed is not None and built_in and not strategy.load().uses_decoder:
             training = digest([start, {**values, "decoder": None}])
         run = Run(name, fold, settings, seed, outputs, code, fingerprint, groundwork, training)
         return self.runs.setdefault(fingerprint, run)

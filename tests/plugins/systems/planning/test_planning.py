@@ -22,6 +22,7 @@ from il_nlg.core import (
     train,
     uniform,
 )
+from il_nlg.experiments import run
 from il_nlg.plugins.kit import checks_for
 from il_nlg.plugins.systems.planning import STOP, Edge, Tree
 from tests.ferries import WHOLE, corpus_of, ferry_pairs
@@ -199,3 +200,21 @@ def test_the_checks(name):
 def test_its_needs_are_named(changes, cause):
     with pytest.raises(InputError, match=cause):
         train(FERRIES, PLANNER | changes, jobs=1)
+
+
+@pytest.mark.slow
+def test_arms_that_search_differently_share_no_training(tmp_path):
+    def scores(promises):
+        experiment = {
+            "title": "Promise",
+            "preset": "planner",
+            "epochs": 1,
+            "seeds": [0],
+            "split": {"name": "given", "train_rows": 40, "scored_inputs": 10},
+            "grid": {"decoder.promise": promises},
+        }
+        out = tmp_path / str(len(promises))
+        rows = run(experiment, out, data="demo", settings=SYNTHETIC, jobs=1).rows
+        return [row["bleu"] for row in rows if row["arm"].endswith("=3")]
+
+    assert scores([0, 3]) == scores([3]) != []
