@@ -85,6 +85,7 @@ def rows_of(path):
         return list(csv.DictReader(file))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("release", "lols_bleu"), [(1, "32.00"), (2, "37.40")])
 def test_a_run_folder_gives_its_report_again(files, il_nlg, lols_bleu):
     before = rows_of(files / "run/results.csv")
@@ -99,6 +100,7 @@ def test_a_run_folder_gives_its_report_again(files, il_nlg, lols_bleu):
     assert outputs.read_text("utf-8").splitlines()[0] in page
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("release", [1, 2])
 def test_running_into_it_again_loses_none_of_its_runs(files, il_nlg):
     before = {path: path.read_bytes() for path in (files / "run/runs").glob("*/*")}

@@ -50,6 +50,7 @@ Pair = collections.namedtuple("Pair", "first second")
 HELPERS = "from il_nlg.core import kernel\n@kernel\ndef offset(by=100):\n    return by\n"
 
 
+@pytest.mark.slow
 def test_a_kernel_never_outlives_what_it_was_compiled_from(tmp_path):
     def run():
         return subprocess.check_output(
@@ -107,6 +108,7 @@ def test_a_plugin_files_kernels_work_in_any_order_of_loading_and_without_compili
         assert printed == f"6 {disabled == '0'}\n"
 
 
+@pytest.mark.slow
 def test_training_is_the_same_with_numba_disabled(il_nlg, tmp_path):
     few = ["--set", "split.train_rows=6", "--set", "epochs=0", "--set", "learner.passes=1"]
     line = "they carry the kettle .\n"

@@ -30,6 +30,7 @@ FERRIES = corpus_of(PAIRS, valid=PAIRS[:4], test=PAIRS[:4])
 ROLLING_OUT = ["lols", "searn", "v-dagger", "aggrevate", "min-risk"]
 
 
+@pytest.mark.slow
 def test_the_tutorials_reward_changes_the_outputs(tmp_path, monkeypatch):
     page = PAGE.read_text("utf-8")
     name, code = re.search(r'```python title="(.+?)"\n(.*?)```', page, re.DOTALL).groups()

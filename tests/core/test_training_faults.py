@@ -151,6 +151,7 @@ def test_validation_goes_by_the_users_loss_and_not_the_tasks_metric(plug, caplog
     assert "kept the clone" not in caplog.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", ["lols", "min-risk"])
 def test_a_loss_of_length_shortens_the_default_presets_sentences(plug, strategy):
     plug("loss", "length", plain_loss(lambda said, _: len(said)))

@@ -43,6 +43,7 @@ def test_terminal_escapes_in_outputs_are_spelt_out(il_nlg, folder):
     assert r"oak inn serves \x1b]0;x\x07\u009b2J food" in shown
 
 
+@pytest.mark.slow
 def test_the_table_with_faults_and_a_plugins_metric(il_nlg, tmp_path):
     (tmp_path / "rows.py").write_text(
         "from il_nlg.core import Metric, hookimpl\n"

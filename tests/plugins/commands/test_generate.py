@@ -35,6 +35,7 @@ def write_pairs(path, pairs):
     return path
 
 
+@pytest.mark.slow
 def test_three_rows_train_with_a_warning_whatever_the_hash_seed(il_nlg, tmp_path):
     data = write_pairs(
         tmp_path / "pairs.csv", [(f"offer(pier={p})", f"A ferry leaves {p}.") for p in "XYZ"]
@@ -178,6 +179,7 @@ def test_another_encoding_is_named(il_nlg, model, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_variants_and_samples(il_nlg, tmp_path):
     wordings = ["Boats go from {} daily.", "Catch the ferry at {}.", "{} is where you board."]
     pairs = [
@@ -202,6 +204,7 @@ def test_raw_tokens_and_doubts(il_nlg, model):
     assert done.stderr == "warning: stdin:2: found no faithful wording for wifi: none\n"
 
 
+@pytest.mark.slow
 def test_pinned_wording_holds_for_the_whole_shape(il_nlg, model, tmp_path):
     model = shutil.copy(model, tmp_path / "model")
     mr, others = "offer(pier=Old Quay;time=9:15)", f"offer(time=8:00;pier=B)\n{A}"

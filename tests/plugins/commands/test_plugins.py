@@ -128,6 +128,7 @@ decoder.name = "my-decoder"
 """
 
 
+@pytest.mark.slow
 def test_each_scaffold_installs_passes_its_tests_and_runs(il_nlg, tmp_path):
     for kind in KINDS:
         il_nlg("plugins", "new", f"my-{kind}", "--kind", kind, cwd=tmp_path)

@@ -101,6 +101,7 @@ def test_a_failed_download_says_which_file_to_put_where(mirror, tmp_path):
     assert f"put that file at {tmp_path / 'data/rnnlg/hotel/train.json'}" in str(failure.value)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "folder", "sizes"),
     [

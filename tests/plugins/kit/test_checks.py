@@ -30,6 +30,7 @@ NEED_A_TREEBANK = ("planning", "missing-node", "tree", "perceptron")
 NEED_A_TRANSFORMER = ("pretrained", "subword", "pieces", "check", "checked")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("component", BUILT_IN, ids=lambda found: f"{found.kind}-{found.name}")
 def test_a_built_in_passes(component):
     if (component.kind, component.name) == ("learner", "sc-lstm"):

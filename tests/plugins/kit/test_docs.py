@@ -19,6 +19,7 @@ REFERENCE = (DOCS / "reference/api.md").read_text(encoding="utf-8")
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.DOTALL | re.MULTILINE)
 
 
+@pytest.mark.slow
 def test_the_tutorial(il_nlg, tmp_path):
     env, printed = {"PYTHONPATH": str(tmp_path / "site")}, ""
     smaller = [

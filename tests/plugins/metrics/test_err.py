@@ -201,6 +201,7 @@ def test_any_string_of_words_gets_a_verdict(faults, words, act):
     assert ("left out: wifi=no" in found) == ("wifi" not in words)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["demo", "sf-hotel", "tv", "bagel", "e2e", "dstc8-restaurants"])
 def test_planted_faults_are_found_and_peoples_texts_mostly_pass(request, name):
     if name != "demo":

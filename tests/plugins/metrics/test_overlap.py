@@ -130,6 +130,7 @@ def test_nist_weighs_a_shared_pool_once_for_each_row(corpus_of, measure):
     assert measure("nist", corpus, outputs) == pytest.approx(expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "published"),
     [("sf-restaurant", 42.60), ("sf-hotel", 54.06), ("laptop", 37.61), ("tv", 39.19)],
@@ -140,6 +141,7 @@ def test_rnnlg_handcrafted_texts_score_as_published(real_data, measure, name, pu
     assert measure("bleu", open_corpus(name), outputs) == pytest.approx(published, abs=0.6)
 
 
+@pytest.mark.slow
 def test_e2e_entries_score_as_published(real_data, measure):
     corpus = open_corpus("e2e")
     tgen, sheff1 = (

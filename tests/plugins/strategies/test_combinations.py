@@ -36,6 +36,7 @@ def poor_start(data, learner):
     return small, attrs.evolve(groundwork, initial=few.fit(few.demonstrations()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("data", "loss"), TASKS)
 @pytest.mark.parametrize("learner", LEARNERS)
 @pytest.mark.parametrize("strategy", STRATEGIES)

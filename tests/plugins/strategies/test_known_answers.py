@@ -125,6 +125,7 @@ def test_known_answer(last_loss, strategy, problem, answer):
     assert last_loss(problem, strategy, range(3)) == pytest.approx([answer] * 3)
 
 
+@pytest.mark.slow
 def test_searn_recovers_unless_its_last_epoch_never_left_the_track(last_loss):
     losses = [round(loss, 6) for loss in last_loss(Recover, "searn", range(12))]
     assert set(losses) <= {0.1, 1.0}

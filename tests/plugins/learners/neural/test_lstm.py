@@ -81,6 +81,7 @@ def task(request):
     return Task({"preset": request.param, "learner": learner, "epochs": 15})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", ROLLING_OUT)
 def test_each_strategy_turns_the_clone_to_the_wording_that_is_rewarded(task, strategy):
     assert task.texts(strategy) == [COMMON, REWARDED]
@@ -308,6 +309,7 @@ def test_the_regularisers_have_wens_values():
     assert reading_penalty(mrs, torch.tensor([2, 1])).tolist() == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_the_preset_trains_and_generates_from_the_command_line(il_nlg, tmp_path):
     small = ["--set", "split.train_rows=40", "--set", "learner.rounds=2"]
     il_nlg("train", "demo", "--preset", "neural", "--out", tmp_path / "model", *small)
@@ -325,6 +327,7 @@ def test_the_preset_trains_and_generates_from_the_command_line(il_nlg, tmp_path)
     assert all(name.lower() in text.lower() for name, text in named)
 
 
+@pytest.mark.slow
 def test_the_torch_scaffold_keeps_every_contract(il_nlg, tmp_path):
     il_nlg("plugins", "new", "my-gru", "--kind", "learner", "--torch", cwd=tmp_path)
     (about := tmp_path / "my-gru/src/my_gru-1.dist-info").mkdir()
@@ -341,6 +344,7 @@ def test_it_parses(strategy):
     assert evaluate("demo-parsing", model)["uas"] > 70
 
 
+@pytest.mark.slow
 def test_the_shipped_comparison_runs_in_worker_processes(il_nlg, tmp_path):
     small = ["seeds=[0]", "epochs=1", "split.train_rows=20", 'grid.learner.name=["lstm"]']
     small += ['grid.decoder.name=["greedy"]', "learner.rounds=1"]

@@ -10,6 +10,7 @@ from tests.word_order import attested
 pytestmark = pytest.mark.usefixtures("real_data")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("data", "preset", "bleu", "err"),
     [
@@ -27,12 +28,14 @@ def test_presets_reach_their_floors(data, preset, bleu, err):
     assert attested(rows, outputs) > 85
 
 
+@pytest.mark.slow
 def test_lols_lowers_the_training_loss_of_the_initial_policy():
     (corpus,), settings = configure("sf-hotel", {"preset": "paper", "learner.average": False})
     initial, *_, final = run_epochs(prepare(corpus, settings, 0), corpus, settings, 0)
     assert final.training_loss() < initial.training_loss()
 
 
+@pytest.mark.slow
 def test_a_second_verb_gets_its_conjunction():
     mrs = [f"inform(name=x;area=y;{flag}=yes)" for flag in ("acceptscreditcards", "hasinternet")]
     for sentence in train("sf-hotel", {"epochs": 1}, jobs=1).generate(mrs):

@@ -190,6 +190,7 @@ FACTS = st.builds(Triple, TERMS, TERMS, TERMS)
 TRIPLES = st.builds(Triples, st.lists(FACTS, min_size=1, max_size=3).map(tuple))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("syntax", [*SYNTAXES, None])
 @given(MRS | ACTS | TRIPLES)
 def test_any_mr_survives_printing_and_parsing(syntax, original):

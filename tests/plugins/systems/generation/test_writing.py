@@ -133,6 +133,7 @@ def test_an_unknown_act_or_attribute_is_named(ferries, mr, message):
         ferries.generate([mr])
 
 
+@pytest.mark.slow
 def test_demo_outputs_are_faithful_and_whole(demo):
     scores = evaluate("demo", demo, {"metrics": ["loops"]}, split="valid")
     assert scores["err"] < 2

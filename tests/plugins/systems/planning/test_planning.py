@@ -181,6 +181,7 @@ def test_an_untrained_planner_has_doubts_about_the_values_that_it_leaves_out():
     assert all(any(value in doubt for doubt in output.doubts) for value in lost)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["planning", "missing-node", "tree", "perceptron"])
 def test_the_checks(name):
     small = {"system.name": "planning", "rollout.sample": 0.05}

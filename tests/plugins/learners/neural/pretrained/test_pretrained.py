@@ -61,6 +61,7 @@ def training_for(cloned, tiny, **changes):
     return training
 
 
+@pytest.mark.slow
 def test_it_learns_to_say_what_the_mr_says(model):
     assert model.generate(["offer(pier='Old Quay';time=7:45;cafe=no)", "bye()"]) == [
         "A ferry leaves Old Quay at 7:45. There is no cafe.",
@@ -74,6 +75,7 @@ def task(tiny):
     return Task(tiny_settings(tiny) | steps | {"epochs": 2})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", ROLLING_OUT)
 def test_each_strategy_turns_the_clone_to_the_wording_that_is_rewarded(task, strategy):
     assert task.texts(strategy) == [COMMON, REWARDED]
@@ -207,6 +209,7 @@ def test_textless_mrs_are_rolled_out_only_with_a_loss_that_needs_no_reference(ti
     assert parse_mr(own[0]) not in visited(**{"rollout.textless": False})
 
 
+@pytest.mark.slow
 def test_minimum_risk_learns_from_mrs_alone(tiny):
     changes = {"learner.fewest_updates": 100, "learner.cost_rate": 0.004, "loss.bleu": 0}
     changes |= {"rollout.instances": 240, "strategy.samples": 8}
@@ -218,6 +221,7 @@ def test_minimum_risk_learns_from_mrs_alone(tiny):
     assert risk(Sampling(last.model.policy)) < 0.92 * risk(Sampling(first.model.policy))
 
 
+@pytest.mark.slow
 def test_a_saved_model_is_whole(tiny, tmp_path):
     folder = shutil.copytree(tiny, tmp_path / "source")
     model = train(CORPUS, tiny_settings(folder) | {"learner.fewest_updates": 30}, jobs=1)
@@ -230,6 +234,7 @@ def test_a_saved_model_is_whole(tiny, tmp_path):
     assert before == after
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_weights_whatever_the_jobs(tiny, tmp_path):
     settings = tiny_settings(tiny) | {"learner.fewest_updates": 0, "rollout.instances": 8}
     for name, seed, jobs in [("a", 0, 1), ("b", 0, 2), ("c", 1, 1)]:
@@ -240,6 +245,7 @@ def test_the_same_seed_gives_the_same_weights_whatever_the_jobs(tiny, tmp_path):
     assert not torch.equal(a, c)
 
 
+@pytest.mark.slow
 def test_a_model_of_another_family_trains_by_the_plain_path(tmp_path):
     settings = tiny_settings(save_tiny_model(tmp_path / "bart", "bart"))
     train(CORPUS, settings | {"epochs": 0, "learner.fewest_updates": 240}).save(tmp_path / "model")

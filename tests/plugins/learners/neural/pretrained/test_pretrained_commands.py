@@ -24,6 +24,7 @@ def arguments(tiny, tmp_path):
     return ["train", tmp_path / "pairs.csv", "--out", tmp_path / "model", *settings]
 
 
+@pytest.mark.slow
 def test_train_with_mrs_then_generate_strictly_and_verify(il_nlg, arguments, tmp_path):
     (mrs := tmp_path / "mrs.txt").write_text(
         "MR\n\noffer(pier='Old Quay';time=7:45)\noffer(pier='Old Quay';fare=3)\n"
@@ -54,6 +55,7 @@ def test_no_network_gets_one_line(il_nlg, arguments):
     assert "check the name and the network" in line
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
 def test_ctrl_c_keeps_the_model_so_far_beside_an_earlier_one(arguments, tmp_path):
     train(corpus_of([("bye()", "Bye")]), {"epochs": 0}).save(tmp_path / "model")
