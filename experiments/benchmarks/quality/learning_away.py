@@ -20,29 +20,37 @@ GREEDY = {"decoder.name": "greedy", "checker.name": "none"}
 POLICIES: dict[str, dict[str, Any]] = {
     "Linear": {"preset": "best"},
     "LSTM, no anchor": {"preset": "neural", "learner.anchor": 0},
+    "LSTM": {"preset": "neural"},
 }
-LOSSES: dict[str, dict[str, Any]] = {
-    "Cloned": {"epochs": 0},
-    "On BLEU": {},
-    "Against the detector": {
-        "loss.name": "check",
-        "epochs": 1,
-        "rollout.instances": 300,
-        "rollout.min_probability": 0.05,
-        "strategy.update_every": 8,
-        "strategy.keep": "last",
-    },
+AGAINST = {
+    "loss.name": "check",
+    "epochs": 1,
+    "rollout.instances": 300,
+    "rollout.min_probability": 0.05,
+    "strategy.update_every": 8,
+    "strategy.keep": "last",
 }
+LOSSES: dict[str, list[dict[str, Any]]] = {
+    "Cloned": [{"epochs": 0}],
+    "On BLEU": [{}],
+    "Against the detector": [AGAINST],
+    "Both in turn": [{}, AGAINST],
+}
+"""The settings of each stage after cloning."""
+TRIED = {"Linear": [*LOSSES][:3], "LSTM, no anchor": [*LOSSES], "LSTM": ["On BLEU"]}
 
 
 def measure() -> Iterator[Sequence[str]]:
     yield "Faulty of 100 (BLEU)", *LOSSES
     for policy in POLICIES:
-        cells = []
-        for loss in LOSSES:
-            texts = kept(f"{policy}, {loss}", functools.partial(_texts, policy, loss))
-            cells.append(f"{reading.faulty(DATA, texts)} ({scores_of(DATA, texts)['bleu']:.1f})")
-        yield policy, *cells
+        yield policy, *(_cell(policy, loss) for loss in LOSSES)
+
+
+def _cell(policy: str, loss: str) -> str:
+    if loss not in TRIED[policy]:
+        return ""
+    texts = kept(f"{policy}, {loss}", functools.partial(_texts, policy, loss))
+    return f"{reading.faulty(DATA, texts)} ({scores_of(DATA, texts)['bleu']:.1f})"
 
 
 @functools.lru_cache(1)
@@ -55,8 +63,11 @@ def _clone(policy: str) -> Groundwork:
 
 def _texts(policy: str, loss: str) -> list[str]:
     (corpus,), _ = configure(DATA)
-    chosen = GREEDY | POLICIES[policy] | LOSSES[loss]
-    if "loss.name" in chosen:
-        chosen["rollout.inputs"] = [format_mr(row.input) for row in corpus.splits["valid"]]
-    *_, final = run_epochs(_clone(policy), corpus, configure(DATA, chosen)[1], 0)
+    textless = [format_mr(row.input) for row in corpus.splits["valid"]]
+    groundwork = _clone(policy)
+    for stage in LOSSES[loss]:
+        inputs = {"rollout.inputs": textless} if stage is AGAINST else {}
+        _, settings = configure(DATA, GREEDY | POLICIES[policy] | stage | inputs)
+        *_, final = run_epochs(groundwork, corpus, settings, 0)
+        groundwork = attrs.evolve(groundwork, initial=final.model.policy)
     return texts_of(attrs.evolve(final.model, checker=None), DATA)

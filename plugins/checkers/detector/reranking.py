@@ -81,12 +81,13 @@ class Reranker:
 
 
 def _halves(input: AnyMR) -> tuple[Triples, ...]:
-    """The first subject's triples and the others; or else the two halves of one subject's."""
+    """The triples of half the subjects and of the others; or the halves of a lone subject's."""
     if not isinstance(input, Triples) or len(input.triples) < 2:
         return ()
     triples = input.triples
-    first = tuple(one for one in triples if one.subject == triples[0].subject)
-    if others := tuple(one for one in triples if one not in first):
-        return Triples(first), Triples(others)
+    subjects = list(dict.fromkeys(one.subject for one in triples))
+    if early := subjects[: len(subjects) // 2]:
+        first = tuple(one for one in triples if one.subject in early)
+        return Triples(first), Triples(tuple(one for one in triples if one.subject not in early))
     middle = len(triples) // 2
     return Triples(triples[:middle]), Triples(triples[middle:])
