@@ -83,10 +83,18 @@ class Answerer:
         system = self.model.system
         try:
             if text and self.approved_only and not system.approved_text(system.parse(text)):
-                return Answer(place, text, doubts=[NOT_APPROVED]), None
+                return Answer(place, text, doubts=[self._why_not_approved(text)]), None
             return Answer(place, text), self.model.read(text) if text else None
         except InputError as error:
             return Answer(place, text, error=str(error)), None
+
+    def _why_not_approved(self, text: str) -> str:
+        """An unknown act is no error here, as one new kind of input must not stop the rest."""
+        try:
+            self.model.read(text)
+        except InputError as error:
+            return f"{NOT_APPROVED}: {error}"
+        return NOT_APPROVED
 
     def _answered(self, answer: Answer, input: Any, outputs: list[Output]) -> Answer:
         drawn = self._drawn(outputs)

@@ -24,6 +24,8 @@ _JSON_START = re.compile(r'\s*+(?:\[\s*+\{|\{)\s*+"[^\t\n]*+(?:\n|\Z)')
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 HeaderTest = Callable[[Sequence[str]], bool]
+Header = tuple[int, Sequence[str]]
+"""Its line, and its cells as they are written."""
 
 
 class NoHeaderError(InputError):
@@ -84,7 +86,10 @@ def read_table(
     if not headers:
         rows = (cells for grid in grids.values() for _, cells in grid() if any(cells))
         raise _no_header(path, expected, next(rows, []))
-    key, (line, names) = next(iter(headers.items()))
+    if choice == "separator":
+        headers = _cleanly_cut(headers) or headers
+    key, (line, cells) = next(iter(headers.items()))
+    names = _names(cells)
     # A header of one column fits every separator.
     if len(headers) > 1 and (choice == "sheet" or len(names) > 1):
         rivals = " or ".join(map(repr, headers))
@@ -108,6 +113,15 @@ def _by_separator(
     if len(mark) > 1 or mark == '"':
         raise InputError(f"{options}separator must be one character or tab, not {separator!r}")
     return {one: functools.partial(delimited, path, text, one) for one in mark or SEPARATORS}
+
+
+def _cleanly_cut(headers: dict[str, Header]) -> dict[str, Header]:
+    """Without those that hold a rival's separator, as the row `Ely;27,90` does if cut at commas."""
+    return {
+        separator: (line, cells)
+        for separator, (line, cells) in headers.items()
+        if not any(rival in cell for cell in cells for rival in headers if rival != separator)
+    }
 
 
 def _remedy(choice: str, options: str) -> str:
@@ -145,13 +159,17 @@ def _no_header(path: Path, expected: str, names: Sequence[str]) -> NoHeaderError
     return NoHeaderError(f"{path}: {found}, and has no header with {expected}")
 
 
-def _header(grid: Grid, is_header: HeaderTest) -> tuple[int, list[str]] | None:
+def _header(grid: Grid, is_header: HeaderTest) -> Header | None:
     filled = (row for row in grid if any(row[1]))
     for line, cells in itertools.islice(filled, MAX_TITLE_ROWS + 1):
-        names = [fold_name(_unguarded(cell)) for cell in cells]
-        if any(names) and is_header([name for name in names if name]):
-            return line, names
+        names = [name for name in _names(cells) if name]
+        if names and is_header(names):
+            return line, cells
     return None
+
+
+def _names(cells: Sequence[str]) -> list[str]:
+    return [fold_name(_unguarded(cell)) for cell in cells]
 
 
 def _unguarded(cell: str) -> str:

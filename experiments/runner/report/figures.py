@@ -154,7 +154,10 @@ def _curves(board: Leaderboard) -> Iterator[Drawing]:
         return
     valid, note = f"Validation {board.metric}", _note(board)
     bands = "Means, with bands of one standard deviation over seeds."
-    epochs = f"{bands} Epoch 0 is the initial policy, and final the one that the strategy returns."
+    epochs = (
+        f"{bands} Epoch 0 is the initial policy, and final the one that the strategy returns. "
+        "That may be the mean of the epochs' policies, which can score better than any of them."
+    )
     work = f"{bands} Each mark is an epoch, from the initial policy on."
     if any(entry.curve for entry in trained):
         yield "curves", f"{valid} by epoch", epochs + note, _curve(board, valid, "curve")

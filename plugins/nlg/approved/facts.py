@@ -94,7 +94,9 @@ def kind_of(element: str) -> str:
     """How values of one kind are written says nothing about another kind."""
     date, time = moment_of(element)
     if (number := number_in(element)) is not None:
-        return "fraction" if number % 1 else "whole number"
+        # A spreadsheet drops the last zero of 33.10, and a house style may put it back.
+        is_tenths = len(element.rpartition(".")[2]) == 1
+        return ("tenths" if is_tenths else "fraction") if number % 1 else "whole number"
     if date:
         return "first of a month" if date.day == 1 else "date"
     if time and time.minute:

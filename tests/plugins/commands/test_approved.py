@@ -77,6 +77,7 @@ def test_generate_holds_back_all_that_is_not_approved(path, caplog):
     done = generated(path, lines, "--approved")
     assert (done.stdout, done.exit_code) == ("Do visit Hull!\n\n\nDo visit Bath!\n", 2)
     assert "mrs.txt:2: no approved wording" in caplog.text
+    assert "to suit this input: unknown act 'fly'" in caplog.text
     assert generated(path, lines[:1], "--approved").exit_code == 0
     records = map(json.loads, generated(path, lines[:2], "--json").stdout.splitlines())
     assert [(one["text"], one["approved"]) for one in records] == [

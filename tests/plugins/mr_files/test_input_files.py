@@ -28,3 +28,18 @@ def test_a_bad_line_among_mrs_is_not_taken_for_a_header(tmp_path):
     (file := tmp_path / "a.csv").write_text("ask(fare,pier)\npier, time\nbye()\n")
     with pytest.raises(InputError, match=r"a\.csv:2: malformed MR"):
         read_given(file)
+
+
+@pytest.mark.parametrize(
+    ("content", "value"),
+    [
+        ("Act;Price\nReady;27,90\n", "27,90"),
+        ("Act\tPrice\nReady\t27,90\n", "27,90"),
+        ("Orders, March;\nAct;Price\nReady;27,90\n", "27,90"),
+        ("Act,Price\nReady,low; rising\n", "low; rising"),
+    ],
+)
+def test_another_separator_in_a_cell_is_text(tmp_path, content, value):
+    (file := tmp_path / "a.csv").write_text(content)
+    [found] = read_given(file)
+    assert found.given == {"act": "Ready", "price": value}

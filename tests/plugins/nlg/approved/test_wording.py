@@ -111,6 +111,13 @@ def test_in_doubt_it_approves_less(rows, mr):
     assert [wording.say(parse_mr(mr)) for mr, _ in rows] == [text for _, text in rows]
 
 
+def test_a_sum_that_lost_its_last_zero_needs_a_row_of_its_own():
+    rows = [(f"pay(sum={sum})", f"Bring €{sum}.") for sum in ("46.25", "33.10", "33")]
+    assert says(rows, "pay(sum=12.75)") == "Bring €12.75."
+    assert says(rows, "pay(sum=33.1)") is None
+    assert says([*rows, ("pay(sum=8.5)", "Bring €8.50.")], "pay(sum=33.1)") == "Bring €33.10."
+
+
 def test_linked_triples_keep_their_facts_apart():
     def triples(state, country, led):
         return json.dumps({"triples": [[state, "in", country], [led, "leader", "Ada"]]})
