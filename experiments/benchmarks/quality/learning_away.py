@@ -10,7 +10,7 @@ from typing import Any
 
 import attrs
 
-from il_nlg.core import Groundwork, configure, prepare, run_epochs
+from il_nlg.core import Groundwork, Scorer, configure, prepare, run_epochs
 from il_nlg.experiments.benchmarks.quality import reading
 from il_nlg.experiments.benchmarks.quality.generators import detector, kept, scores_of, texts_of
 from il_nlg.plugins.nlg import format_mr
@@ -69,5 +69,6 @@ def _texts(policy: str, loss: str) -> list[str]:
         inputs = {"rollout.inputs": textless} if stage is AGAINST else {}
         _, settings = configure(DATA, GREEDY | POLICIES[policy] | stage | inputs)
         *_, final = run_epochs(groundwork, corpus, settings, 0)
+        assert isinstance(final.model.policy, Scorer)
         groundwork = attrs.evolve(groundwork, initial=final.model.policy)
     return texts_of(attrs.evolve(final.model, checker=None), DATA)

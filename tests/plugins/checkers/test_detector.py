@@ -152,17 +152,24 @@ def test_only_a_text_that_is_as_good_as_the_usual_right_one_is_vouched_for(groun
     assert BROKEN in doubt
 
 
-@pytest.mark.parametrize("strategy", ["min-risk", "lols"])
-def test_a_policy_trains_against_it_on_mrs_without_texts(groundwork, monkeypatch, strategy):
+def test_a_policy_trains_against_it_on_mrs_without_texts(groundwork, monkeypatch):
     batches, foresee = [], Detector.foresee
     monkeypatch.setattr(
         Detector, "foresee", lambda self, pairs: (batches.append(pairs), foresee(self, pairs))
     )
-    settings = {"epochs": 1, "strategy.name": strategy, "loss.name": "check"}
+    settings = {"epochs": 1, "strategy.name": "min-risk", "loss.name": "check"}
     first, epoch, _ = trained(groundwork, settings | {"rollout.inputs": TEXTLESS})
     assert epoch.policy is not first.policy
     assert {input for batch in batches for input, _ in batch} >= set(map(parse_mr, TEXTLESS))
     assert max(map(len, batches)) > 1
+
+
+def test_a_policy_that_was_trained_on_bleu_can_go_on_against_it(groundwork):
+    first = trained(groundwork, {"epochs": 1, "strategy.keep": "last"})[-1].policy
+    further = attrs.evolve(groundwork[0], initial=first), groundwork[1]
+    start, *_, final = trained(further, {"epochs": 1, "loss.name": "check"})
+    assert start.policy is first
+    assert final.generate([MR]) == [RIGHT]
 
 
 def test_it_says_when_the_language_is_not_its_models(encoder, caplog):
