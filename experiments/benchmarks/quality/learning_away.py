@@ -37,7 +37,7 @@ LOSSES: dict[str, list[dict[str, Any]]] = {
     "Both in turn": [{}, AGAINST],
 }
 """The settings of each stage after cloning."""
-TRIED = {"Linear": [*LOSSES][:3], "LSTM, no anchor": [*LOSSES], "LSTM": ["On BLEU"]}
+TRIED = {"Linear": [*LOSSES], "LSTM, no anchor": [*LOSSES], "LSTM": ["On BLEU"]}
 
 
 def measure() -> Iterator[Sequence[str]]:

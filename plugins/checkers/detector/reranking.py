@@ -16,18 +16,17 @@ REWORDED = "reworded after a doubt, and the detector can't vouch for its own cho
 class Reranker:
     checker: Checker
     is_plainly_right: Callable[[AnyMR, str], bool]
-    """The best of several has had several chances to slip through, so it has more to prove."""
+    """Whether a variant is so good that no more need be tried."""
     model: Model
     """Without a checker."""
     variants: int
 
     def reranked(self, inputs: Sequence[AnyMR], doubted: Sequence[Output]) -> list[Output]:
-        chosen = self._best(inputs, doubted)
-        for number, (input, old) in enumerate(zip(inputs, doubted, strict=True)):
-            new = chosen[number]
-            if not (new.doubts or self.is_plainly_right(input, new.text)):
-                chosen[number] = new._replace(doubts=(f'{REWORDED} (it was "{old.text}")',))
-        return chosen
+        """A replacement keeps a doubt: the best of several had several chances to slip through."""
+        return [
+            new._replace(doubts=new.doubts or (f'{REWORDED} (it was "{old.text}")',))
+            for old, new in zip(doubted, self._best(inputs, doubted), strict=True)
+        ]
 
     def _best(self, inputs: Sequence[AnyMR], doubted: Sequence[Output]) -> list[Output]:
         """Variants are judged rank by rank, and no more of them than it takes."""

@@ -138,17 +138,11 @@ def test_a_decoder_and_an_impartial_loss_know_only_what_counts_finds(groundwork,
     assert not any("reads wrongly" in one.message for one in detector.guide.faults(MR, BROKEN))
 
 
-def test_only_a_text_that_is_as_good_as_the_usual_right_one_is_vouched_for(groundwork, detector):
-    def doubts(input, usual_score):
-        values, arrays = detector.save()
-        (other := Detector()).load(Saved({**values, "right_scores": [usual_score]}, arrays))
-        [chosen] = other.reranked(plain, [input], [Output(BROKEN, "", 0, ("wrong",))])
-        assert chosen.text != BROKEN
-        return chosen.doubts
-
+def test_it_replaces_a_broken_text_and_keeps_the_doubt(groundwork, detector):
     plain = attrs.evolve(trained(groundwork)[-1], checker=None)
-    assert doubts(MR, 50) == ()
-    [doubt] = doubts(MR, -50)
+    [chosen] = detector.reranked(plain, [MR], [Output(BROKEN, "", 0, ("wrong",))])
+    [doubt] = chosen.doubts
+    assert chosen.text == RIGHT
     assert BROKEN in doubt
 
 

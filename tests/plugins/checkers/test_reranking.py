@@ -18,8 +18,8 @@ USUAL, OTHER = (text.format("Old Quay") for text in (WORDINGS[0], WORDINGS[-1]))
 class Picky(Checker):
     reranks = True
 
-    def __init__(self, words, vouches=True):
-        self.words, self.vouches, self.foreseen = words, vouches, set()
+    def __init__(self, words, easily_pleased=True):
+        self.words, self.easily_pleased, self.foreseen = words, easily_pleased, set()
 
     def foresee(self, pairs):
         self.foreseen.update(pairs)
@@ -29,7 +29,7 @@ class Picky(Checker):
         return [Fault("broken", f"says {self.words}")] if self.words in text else []
 
     def reranked(self, model, inputs, doubted):
-        return Reranker(self, lambda *_: self.vouches, model, 4).reranked(inputs, doubted)
+        return Reranker(self, lambda *_: self.easily_pleased, model, 4).reranked(inputs, doubted)
 
 
 @pytest.fixture(scope="module")
@@ -42,12 +42,13 @@ def test_a_doubted_output_is_replaced_in_predict_too(model):
     picky = attrs.evolve(model, checker=Picky("ferry"))
     assert model.generate(MRS) == [USUAL, "Bye now"]
     assert picky.generate(MRS) == [OTHER, "Bye now"]
-    assert [(one.text, one.doubts) for one in picky.say(MRS)] == [(OTHER, ()), ("Bye now", ())]
+    assert [one.text for one in picky.say(MRS)] == [OTHER, "Bye now"]
 
 
 def test_a_list_of_outputs_starts_with_the_replacement(model):
     [outputs] = attrs.evolve(model, checker=Picky("ferry")).write(MRS[:1], 2)
-    assert [(one.text, one.doubts) for one in outputs] == [(OTHER, ()), (USUAL, ("says ferry",))]
+    assert [one.text for one in outputs] == [OTHER, USUAL]
+    assert outputs[1].doubts == ("says ferry",)
 
 
 def test_a_greedy_decoder_gets_its_variants_from_a_beam(model):
@@ -61,8 +62,9 @@ def test_without_a_better_variant_the_text_stays_with_its_doubt(model):
     assert (result.text, result.doubts) == (USUAL, ("says Quay",))
 
 
-def test_a_replacement_that_is_not_vouched_for_keeps_a_doubt(model):
-    replaced, untouched = attrs.evolve(model, checker=Picky("ferry", vouches=False)).say(MRS)
+@pytest.mark.parametrize("easily_pleased", [True, False])
+def test_a_replacement_keeps_a_doubt(model, easily_pleased):
+    replaced, untouched = attrs.evolve(model, checker=Picky("ferry", easily_pleased)).say(MRS)
     assert (replaced.text, replaced.doubts) == (OTHER, (f'{REWORDED} (it was "{USUAL}")',))
     assert untouched.doubts == ()
 
