@@ -1,6 +1,5 @@
 """Whole commands with the default preset on one core, once the kernels are compiled."""
 
-import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -26,8 +25,6 @@ def measure() -> Iterator[Sequence[str]]:
         commands = {
             "generate, one MR": (PROGRAM, "generate", model, one),
             f"generate, {len(mrs)} MRs": (PROGRAM, "generate", model, every),
-            "--help": (PROGRAM, "--help"),
-            "python -c 'import numpy'": (sys.executable, "-c", "import numpy"),
         }
         for name, command in commands.items():
             runs = (run(*command) for _ in range(REPEATS))
