@@ -1,11 +1,12 @@
 """The command that remakes the page of results."""
 
+from pathlib import Path
 
 import pytest
 
 from il_nlg.core import InputError
-from il_nlg.experiments.benchmarks import commands
-from il_nlg.experiments.benchmarks.__main__ import main
+from il_nlg.experiments.benchmarks import commands, page
+from il_nlg.experiments.benchmarks.__main__ import MODULES, main
 
 PAGE = """# Results
 
@@ -36,3 +37,10 @@ def test_a_benchmark_that_the_page_lacks_is_refused(tmp_path):
     (path := tmp_path / "results.md").write_text(PAGE)
     with pytest.raises(InputError, match="table2"):
         main(["table2"], path)
+
+
+def test_every_table_of_the_results_has_a_benchmark():
+    text = (Path(__file__).parents[2] / "docs/results.md").read_text("utf-8")
+    names = page.benchmarks(text)
+    assert set(names) <= set(MODULES)
+    assert len(names) == text.count("\n|---")
