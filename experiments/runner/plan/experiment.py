@@ -151,7 +151,7 @@ def name_of(corpus: str | Corpus) -> str:
 
 
 def _find(name: str) -> Path:
-    shipped = {path.stem: path for path in SHIPPED.rglob("*.toml")}
+    shipped = {path.stem: path for path in (*SHIPPED.glob("*.toml"), *SHIPPED.glob("paper/*.toml"))}
     if (path := Path(name)).exists() and not (path.is_dir() and name in shipped):
         return path
     if (short := name.removeprefix("paper/").removesuffix(".toml")) in shipped:

@@ -189,7 +189,9 @@ def test_a_malformed_mr_is_named_before_training(read, tmp_path):
         plan(read('data = "pairs.csv"'))
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in SHIPPED.rglob("*.toml")))
+@pytest.mark.parametrize(
+    "name", sorted(path.stem for path in SHIPPED.rglob("*.toml") if "benchmarks" not in path.parts)
+)
 def test_shipped_experiments_are_sound(name, caplog):
     if re.search("neural|lstm|pretrained", next(SHIPPED.rglob(f"{name}.toml")).read_text("utf-8")):
         pytest.importorskip("torch")
