@@ -168,7 +168,9 @@ class Writer:
         space, form = self._spaces["rendering", attribute], form_of(element)
         surviving = space.ways(_element_case(place, element))
         texts = [one.of(element) for ways in surviving for one in _distinct(ways)]
-        guesses = itertools.chain(texts, (one.of(element) for one in space.guesses(kind_of(element))))
+        guesses = itertools.chain(
+            texts, (one.of(element) for one in space.guesses(kind_of(element)))
+        )
         text = next(filter(None, guesses), element)
         if set(texts) != {text} or (attribute, kind_of(element)) not in self._seen:
             return Written(text, (("rendering", attribute, form),))
