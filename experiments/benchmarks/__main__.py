@@ -33,7 +33,6 @@ def main(names: list[str], rewritten: Path | None) -> None:
     for name in names:
         if name not in on_page:
             raise InputError(unknown("benchmark", name, on_page))
-    logging.getLogger("il_nlg").setLevel(logging.ERROR)
     print(f"il-nlg {__version__}, Python {platform.python_version()}, {platform.system()}")
     print(f"{_processor()}, {usable_cores()} cores")
     for name in names or on_page:
@@ -50,6 +49,7 @@ if __name__ == "__main__":
     parser.add_argument("names", nargs="*", help=f"by default all: {', '.join(MODULES)}")
     parser.add_argument("--page", type=Path, help="a Markdown page whose tables are replaced")
     arguments = parser.parse_args()
+    logging.getLogger("il_nlg").setLevel(logging.ERROR)
     try:
         main(arguments.names, arguments.page)
     except (InputError, OSError) as error:
