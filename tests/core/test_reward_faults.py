@@ -173,5 +173,7 @@ def test_an_input_that_the_model_cannot_say_is_refused():
     ],
 )
 def test_a_key_without_effect_gets_its_reason(caplog, key, value, settings, reason):
+    if "preset" in settings:
+        pytest.importorskip("transformers")
     resolve([Layer({**settings, key: value})], "generation")
     assert re.search(f"{key} has no effect: .*{reason}", caplog.text)
