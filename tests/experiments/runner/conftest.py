@@ -9,16 +9,11 @@ from pathlib import Path
 
 import attrs
 import pytest
-from playwright.sync_api import sync_playwright
 
 from il_nlg.experiments.runner.store.estimates import Estimate
 from il_nlg.experiments.runner.store.folder import Folder
 from il_nlg.experiments.runner.store.summary import Subset
 
-BROWSER_FLAGS = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update"),
-]
 TOY = """\
 data = "toy"
 plugins = ["toy.py"]
@@ -110,14 +105,6 @@ def lab(new_lab):
         if process.poll() is None:
             os.killpg(process.pid, signal.SIGKILL)
         process.communicate()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")) and not os.environ.get("CI"):
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=BROWSER_FLAGS)
 
 
 @pytest.fixture(scope="module")

@@ -1,8 +1,6 @@
 """The page, in a real browser and through its HTTP interface."""
 
-import os
 import queue
-import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,7 +8,7 @@ from urllib.parse import urlsplit
 
 import pytest
 import requests
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from il_nlg.core import load
 from il_nlg.plugins.teachers.page.server import PageTeacher
@@ -18,10 +16,6 @@ from il_nlg.plugins.teaching import teach
 from il_nlg.plugins.teaching.student import Recipe
 from tests.parcels import QUICK, TOWNS, rows_of, write_inputs
 
-BROWSER_FLAGS = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update"),
-]
 MARKUP = "<img/src=x/onerror=window.hacked=1>"
 SENT = [{"act": "sent", "town": town} for town in 3 * TOWNS]
 LATE = [{"act": "late", "town": town} for town in TOWNS]
@@ -64,14 +58,6 @@ def serve(tmp_path, monkeypatch):
         for served in (one for one in started if not one.outcome.done()):
             served.call("finish")
             served.outcome.result()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")) and not os.environ.get("CI"):
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=BROWSER_FLAGS)
 
 
 @pytest.fixture
