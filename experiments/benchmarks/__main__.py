@@ -10,7 +10,7 @@ import platform
 import sys
 from pathlib import Path
 
-from il_nlg.core import InputError, __version__, unknown, usable_cores
+from il_nlg.core import InputError, __version__, unknown, usable_cores, write_atomically
 from il_nlg.experiments.benchmarks import page
 
 _HERE = Path(__file__).parent
@@ -41,7 +41,8 @@ def main(names: list[str], rewritten: Path | None) -> None:
         table = page.table(list(module.measure()))
         print(table, end="", flush=True)
         if rewritten:
-            rewritten.write_text(page.replaced(rewritten.read_text("utf-8"), name, table), "utf-8")
+            text = page.replaced(rewritten.read_text("utf-8"), name, table)
+            write_atomically(rewritten, text.encode())
 
 
 if __name__ == "__main__":
